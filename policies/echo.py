@@ -1,0 +1,56 @@
+"""Echo's policies. Listeners do the same in both; the Ghosts differ."""
+
+import math
+
+from sim.games.echo.hearing import attention
+from sim.games.echo.state import PLAIN, ROOMS, TRAITS, Action, Step, View
+from sim.kit import Legal, Rng, first_of, kernel, kind_of
+
+
+@kernel
+def best_match(view: View, legal: Legal) -> int:
+    best = legal[0]
+    for action in legal:
+        if view.match[first_of(action)] > view.match[first_of(best)]:
+            best = action
+    return best
+
+
+@kernel
+def noisy(view: View, legal: Legal, rng: Rng) -> int:
+    """The Ghost imitates the card, and each listener votes for the room that it sounded most like."""
+    return legal[0] if view.step == Step.CLUE else best_match(view, legal)  # imitating is listed first
+
+
+@kernel
+def confusion(view: View, stressed: int) -> float:
+    """The chances, summed, that a typical listener finds another room more like the clue than the right one."""
+    setup, card = view.setup, view.rooms[view.secret]
+    clarity = 0.0
+    for seat in range(setup.players):
+        clarity += min(setup.clarity[setup.track[view.turn - 1] - 1, seat], 5.0) / setup.players
+    total = 0.0
+    for room in range(ROOMS):
+        if room != view.secret:
+            distance = 0.0
+            for trait in range(TRAITS):
+                gap = setup.traits[card, trait] - setup.traits[view.rooms[room], trait]
+                distance += attention(setup, stressed, trait) * gap * gap
+            total += math.erfc(clarity * math.sqrt(distance / 8))
+    return total
+
+
+@kernel
+def contrast(view: View, legal: Legal, rng: Rng) -> int:
+    """The Ghost stresses the trait that best sets the card apart from the other four, if any helps."""
+    if view.step != Step.CLUE:
+        return best_match(view, legal)
+    best, least = legal[0], math.inf
+    for action in legal:
+        risk = confusion(view, first_of(action) if kind_of(action) == Action.STRESS else PLAIN)
+        if risk < least:
+            best, least = action, risk
+    return best
+
+
+POLICIES = {"noisy": noisy, "contrast": contrast}

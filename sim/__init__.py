@@ -1,0 +1,48 @@
+"""boardsim: Monte Carlo balance analysis for board games.
+
+The names here and in `sim.kit` are public. Nothing else under `sim` is.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sim.analysis.assumptions import assumptions as assumptions
+    from sim.analysis.compare import compare as compare
+    from sim.analysis.explore import explore as explore
+    from sim.analysis.fit import fit as fit
+    from sim.analysis.ladder import ladder as ladder
+    from sim.analysis.sweep import sweep as sweep
+    from sim.analysis.tune import tune as tune
+    from sim.kit.errors import InputError as InputError
+    from sim.kit.errors import PolicyError as PolicyError
+    from sim.runner.result import Result as Result
+    from sim.runner.result import load as load
+    from sim.runner.result import run as run
+    from sim.runner.scenario import Scenario as Scenario
+
+# numba and pandas are slow to import, so each name loads at its first use and `boardsim --help` is instant.
+_HOMES = {
+    "InputError": "sim.kit.errors",
+    "PolicyError": "sim.kit.errors",
+    "Result": "sim.runner.result",
+    "Scenario": "sim.runner.scenario",
+    "load": "sim.runner.result",
+    "run": "sim.runner.result",
+    **{
+        name: f"sim.analysis.{name}" for name in ("assumptions", "compare", "explore", "fit", "ladder", "sweep", "tune")
+    },
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "kit":
+        return importlib.import_module("sim.kit")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sim' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "kit"]

@@ -1,0 +1,1 @@
+"""Questions answered by many runs. None names a particular game."""

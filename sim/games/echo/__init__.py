@@ -1,0 +1,38 @@
+"""Echo: Mysterium Kids, Captain Echo's Treasure."""
+
+from sim.games.echo import rules, setup, views
+from sim.games.echo.dials import Dials
+from sim.games.echo.state import EVENTS, Action, Outcome
+from sim.kit import Game, later
+
+GAME = Game(
+    name="echo",
+    title="Mysterium Kids: Captain Echo's Treasure",
+    version=1,
+    dials=Dials,
+    seats=lambda dials: dials.players,
+    actions=Action,
+    outcomes=Outcome,
+    events=EVENTS,
+    start=rules.start,
+    legal=rules.legal,
+    observe=views.observe,
+    apply=rules.apply,
+    score=rules.score,
+    redraw=views.redraw,
+    reward=views.reward,
+    configure=setup.configure,
+    labels=setup.labels,
+    action_names={
+        Action.STRESS: "stress {trait:traits}",
+        Action.VOTE: "vote for room {room:rooms}",
+        Action.DECIDE: "decide on room {room:rooms}",
+    },
+    max_turns=100,
+    batch=16_384,
+    default_policy="noisy",
+    studies={
+        name: later(f"{__name__}.studies", name)
+        for name in ("bands", "scores", "stormy", "tile_luck", "confusions", "band_cuts")
+    },
+)

@@ -1,0 +1,152 @@
+"""Echo's inputs, and where each came from."""
+
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+
+from sim import kit
+from sim.games.echo.state import MOST_BANDS, MOST_CARDS, MOST_PLAYERS, MOST_TILES, Agreement
+from sim.kit import Between, Key, Rows, assumed, rulebook
+
+DATA = Path(__file__).parent / "data"
+
+Trait = Annotated[float, Between(0, 4)]
+Stars = Annotated[int, Between(0, 1000)]
+
+
+class Card(NamedTuple):
+    name: str
+    loudness: Trait
+    pace: Trait
+    regularity: Trait
+    length: Trait
+    roughness: Trait
+    ring: Trait
+    copies: Annotated[int, Between(0, MOST_CARDS)] = 1
+
+
+class Treasure(NamedTuple):
+    name: str
+    stars: Annotated[int, Between(0, 20)]
+    pair: Key = ""
+    moon: bool = False
+    copies: Annotated[int, Between(0, MOST_TILES)] = 1
+
+
+class Band(NamedTuple):
+    name: str
+    low: Stars
+    high: Stars
+    night: Literal["calm", "stormy"] | None = None
+
+
+def relabelled(cards: Rows[Card], rng: np.random.Generator) -> list[Card]:
+    """The deck as another labeller might have scored it."""
+    traits = np.clip(np.array([card[1:7] for card in cards]) + rng.uniform(-1, 1, (len(cards), 6)), 0, 4)
+    return [Card(card.name, *scores) for card, scores in zip(cards, traits.tolist(), strict=True)]
+
+
+def seven_rounds(dials: "Dials") -> tuple[int, ...]:
+    return (1, 1, 1, 1, 1, 1, 1) if dials.night == "calm" else (1, 1, 2, 1, 2, 1, 2)
+
+
+def six_rounds(dials: "Dials") -> tuple[int, ...]:
+    return (1, 1, 1, 1, 1, 2) if dials.night == "calm" else (1, 2, 2, 1, 2, 2)
+
+
+class Dials(kit.Dials):
+    night = kit.Choice(
+        "calm",
+        "The side of the Round Marker board. It sets `track` and `bands`.",
+        rulebook(),
+        of=("calm", "stormy"),
+    )
+    players = kit.Whole(
+        4,
+        "Players, the Ghost included.",
+        assumed("Reviews give 2 to 6; the rulebook names no number.", between=(2, 6)),
+        low=2,
+        high=MOST_PLAYERS,
+    )
+    accuracy = kit.per_seat(
+        kit.Number(
+            0.75,
+            "The chance that one listener alone is right in a one-card round, with the default cards and policy.",
+            assumed("No scores from real tables are published.", between=(0.6, 0.9)),
+            low=0.2,
+            high=1,
+        )
+    )
+    two_card_penalty = kit.Number(
+        0.25,
+        "Extra mistakes when two clues must be remembered: 0.25 is a quarter more, before the reveal helps.",
+        assumed("The rulebook calls Stormy harder, but not by how much.", between=(0, 0.5)),
+        high=10,
+    )
+    shared_noise = kit.Number(
+        0.5,
+        "The share of a clue's noise that comes from the Ghost's playing, and so misleads all listeners alike.",
+        assumed("Never measured.", between=(0.2, 0.8)),
+        high=1,
+    )
+    stress = kit.Number(
+        3,
+        "How many times the attention of each other trait a stressed trait gets.",
+        assumed("Never measured. It matters only to a Ghost who stresses.", between=(1.5, 5)),
+        low=1,
+        high=100,
+    )
+    reveal_helps = kit.Switch(
+        True,
+        "The table rules the first token's room out of the second guess.",
+        assumed("The rules allow it, but children may forget.", either=[True, False]),
+    )
+    agreement = kit.Choice(
+        "plurality",
+        "When the table has agreed. Otherwise the player left of the Ghost decides.",
+        assumed("The rulebook does not say what counts as agreeing.", either=["plurality", "unanimous"]),
+        of=Agreement,
+    )
+    track = kit.Wholes(
+        seven_rounds,
+        "Cards to guess in each round.",
+        assumed(
+            "Reviews give seven rounds or six. One guess a tile is inferred, and so is where the double rounds lie.",
+            either=[seven_rounds, six_rounds],
+        ),
+        low=1,
+        high=2,
+    )
+    cards = kit.Table(
+        DATA / "cards.csv",
+        "Noise cards, with six traits of each sound from 0 to 4.",
+        assumed("78 model-labelled stand-ins. Any trait may be off by up to 1.", vary=relabelled),
+        row=Card,
+        most=MOST_CARDS,
+    )
+    treasures = kit.Table(
+        DATA / "treasures.csv",
+        "Treasure tiles. Two with the same `pair` make one more star; `moon` tiles play only on Stormy nights.",
+        assumed(
+            "The simplest faces that give the printed top scores. Starless halves, or a single pair, fit too.",
+            either=[DATA / f"treasures{kind}.csv" for kind in ("", "_bare_halves", "_one_pair")],
+        ),
+        row=Treasure,
+        most=MOST_TILES,
+    )
+    bands = kit.Table(
+        DATA / "bands.csv",
+        "Score bands. A row with a `night` applies only to that night.",
+        rulebook("The ranges are printed; the names are ours."),
+        row=Band,
+        most=MOST_BANDS,
+        select=lambda band, dials: band.night in (None, dials.night),
+    )
+    winning_bands = kit.Whole(
+        2,
+        "How many of the top bands count as `won`.",
+        assumed("The rulebook has no win.", either=[2, 1]),
+        low=1,
+        high=MOST_BANDS,
+    )

@@ -1,0 +1,195 @@
+"""Echo's rules, from the first deal to sunrise."""
+
+from sim.games.echo.hearing import sound_clue
+from sim.games.echo.state import (
+    PLAIN,
+    ROOMS,
+    TRAITS,
+    UNKNOWN,
+    Action,
+    Agreement,
+    Chance,
+    Event,
+    Outcome,
+    Row,
+    State,
+    Step,
+)
+from sim.kit import NOBODY, Choices, act, allow, below, first_of, kernel, kind_of, note, shuffle
+
+
+@kernel
+def left_of(state: State, seat: int) -> int:
+    return seat + 1 if seat + 1 < state.setup.players else 0
+
+
+@kernel
+def clues_this_round(state: State) -> int:
+    return state.setup.track[state.turn - 1]
+
+
+@kernel
+def start(state: State, chance: Chance) -> None:
+    """Seat 0 is the oldest player, and so the first Ghost."""
+    for card in range(state.setup.card_count):
+        state.deck[card] = card
+    for tile in range(state.setup.tile_count):
+        state.stack[tile] = tile
+    shuffle(chance.treasures, state.stack, state.setup.tile_count)
+    begin_round(state, chance)
+
+
+@kernel
+def begin_round(state: State, chance: Chance) -> None:
+    for room in range(ROOMS):
+        # Drawing at random from what is left is a shuffle that stops when the game does.
+        drawn = state.dealt + below(chance.deck, state.setup.card_count - state.dealt)
+        state.deck[state.dealt], state.deck[drawn] = state.deck[drawn], state.deck[state.dealt]
+        state.rooms[room], state.tokens[room] = state.deck[state.dealt], room
+        state.dealt += 1
+        note(state, Event.DEAL, NOBODY, room + 1, state.rooms[room])
+    shuffle(chance.tokens, state.tokens, ROOMS)
+    state.step, state.clue, state.seat = Step.CLUE, 0, state.ghost
+
+
+@kernel
+def give_clue(state: State, stressed: int, chance: Chance) -> None:
+    """In a two-card round both clues come before the first guess."""
+    card = state.rooms[state.tokens[state.clue]]
+    if stressed == PLAIN:
+        note(state, Event.IMITATE, state.ghost, card)
+    else:
+        note(state, Event.STRESS, state.ghost, stressed, card)
+    state.stressed[state.clue] = stressed
+    sound_clue(state, state.clue, chance)
+    state.clue += 1
+    if state.clue == clues_this_round(state):
+        open_vote(state, 0)
+
+
+@kernel
+def open_vote(state: State, clue: int) -> None:
+    for room in range(ROOMS):
+        state.votes[room] = 0
+    state.step, state.clue, state.seat = Step.VOTE, clue, left_of(state, state.ghost)
+
+
+@kernel
+def is_open(state: State, room: int) -> bool:
+    """The first token, once revealed, rules its room out of the second guess."""
+    return not (state.clue == 1 and state.setup.reveal_helps and room == state.tokens[0])
+
+
+@kernel
+def most_votes(state: State) -> int:
+    most = 0
+    for room in range(ROOMS):
+        most = max(most, state.votes[room])
+    return most
+
+
+@kernel
+def agreed_room(state: State) -> int:
+    """The room that the table agrees on, or UNKNOWN."""
+    needed = state.setup.players - 1 if state.setup.agreement == Agreement.UNANIMOUS else most_votes(state)
+    agreed, count = UNKNOWN, 0
+    for room in range(ROOMS):
+        if state.votes[room] == needed:
+            agreed, count = room, count + 1
+    return agreed if count == 1 else UNKNOWN
+
+
+@kernel
+def vote(state: State, room: int, chance: Chance) -> None:
+    note(state, Event.VOTE, state.seat, state.rooms[room])
+    state.votes[room] += 1
+    state.seat = left_of(state, state.seat)
+    if state.seat != state.ghost:
+        return
+    agreed = agreed_room(state)
+    if agreed == UNKNOWN:
+        state.step, state.seat = Step.TIE_BREAK, left_of(state, state.ghost)
+    else:
+        guess(state, agreed, chance)
+
+
+@kernel
+def guess(state: State, room: int, chance: Chance) -> None:
+    """A miss costs nothing, and the second guess is made whatever came of the first."""
+    secret = state.tokens[state.clue]
+    state.guesses += 1
+    if room == secret:
+        note(state, Event.RIGHT, NOBODY, state.rooms[secret])
+        state.correct += 1
+        flip_treasure(state)
+    else:
+        note(state, Event.WRONG, NOBODY, state.rooms[room], state.rooms[secret])
+    if state.clue + 1 < clues_this_round(state):
+        open_vote(state, state.clue + 1)
+    else:
+        end_round(state, chance)
+
+
+@kernel
+def flip_treasure(state: State) -> None:
+    if state.flipped == state.setup.tile_count:
+        note(state, Event.NO_TREASURE, NOBODY)
+        return
+    top = state.stack[state.flipped]
+    tile = state.setup.tiles[top]
+    state.flipped += 1
+    state.score += tile.stars
+    note(state, Event.TREASURE, NOBODY, top, state.score)
+    if tile.pair != UNKNOWN:
+        if state.lone_half[tile.pair]:
+            state.score += 1
+            note(state, Event.PAIR, NOBODY, state.score)
+        state.lone_half[tile.pair] = not state.lone_half[tile.pair]
+
+
+@kernel
+def end_round(state: State, chance: Chance) -> None:
+    if state.turn == state.setup.rounds:
+        state.outcome = Outcome.SUNRISE
+        return
+    state.turn += 1
+    state.ghost = left_of(state, state.ghost)
+    begin_round(state, chance)
+
+
+@kernel
+def legal(state: State, choices: Choices) -> None:
+    if state.step == Step.CLUE:
+        allow(choices, Action.IMITATE)
+        for trait in range(TRAITS):
+            allow(choices, act(Action.STRESS, trait))
+        return
+    kind = Action.VOTE if state.step == Step.VOTE else Action.DECIDE
+    among_tied = state.step == Step.TIE_BREAK and state.setup.agreement == Agreement.PLURALITY
+    votes_needed = most_votes(state) if among_tied else 0
+    for room in range(ROOMS):
+        if is_open(state, room) and state.votes[room] >= votes_needed:
+            allow(choices, act(kind, room))
+
+
+@kernel
+def apply(state: State, action: int, chance: Chance) -> None:
+    kind, detail = kind_of(action), first_of(action)
+    if kind == Action.VOTE:
+        vote(state, detail, chance)
+    elif kind == Action.DECIDE:
+        note(state, Event.TIE_BREAK, state.seat, state.rooms[detail])
+        state.tie_breaks += 1
+        guess(state, detail, chance)
+    else:
+        give_clue(state, detail if kind == Action.STRESS else PLAIN, chance)
+
+
+@kernel
+def score(state: State, row: Row) -> None:
+    setup, band = state.setup, 0
+    while band + 1 < setup.band_count and state.score >= setup.band_low[band + 1]:
+        band += 1
+    row.won = state.outcome == Outcome.SUNRISE and band >= setup.band_count - setup.winning_bands
+    row.score, row.band, row.correct, row.guesses = state.score, band, state.correct, state.guesses
+    row.tie_breaks, row.unrewarded = state.tie_breaks, state.correct - state.flipped

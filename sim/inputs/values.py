@@ -1,0 +1,160 @@
+"""Single values as people type them. Each function raises `Unreadable` with a sentence about the value."""
+
+import math
+import numbers
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from sim.kit.errors import did_you_mean
+from sim.kit.rows import name_key
+
+YES = {
+    "yes",
+    "y",
+    "x",
+    "true",
+    "t",
+    "on",
+    "1",
+    "1.0",
+    "1,0",
+    "✓",
+    "✔",
+    "ja",
+    "wahr",
+    "oui",
+    "vrai",
+    "sí",
+    "verdadero",
+}
+NO = {
+    "",
+    "no",
+    "n",
+    "false",
+    "f",
+    "off",
+    "0",
+    "0.0",
+    "0,0",
+    "-",
+    "–",
+    "nein",
+    "falsch",
+    "non",
+    "faux",
+    "falso",
+}
+
+_DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,.'’_])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
+_INVISIBLE = dict.fromkeys([0x200B, 0xFEFF, 0x200E, 0x200F])
+
+
+class Unreadable(Exception):
+    """The reader that catches this adds where the value stood."""
+
+
+def shown(value: Any) -> str:
+    text = str(value) if not isinstance(value, int) or value.bit_length() < 200 else "a very long number"
+    return f'"{text if len(text) <= 60 else text[:57] + "..."}"'
+
+
+def is_blank(value: Any) -> bool:
+    return (
+        value is None
+        or (isinstance(value, float) and math.isnan(value))
+        or (isinstance(value, str) and not text(value))
+    )
+
+
+def text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # a spreadsheet stores the name 7 as 7.0
+    if not isinstance(value, str | numbers.Real):
+        raise Unreadable(f"{shown(value)} is not text. In a spreadsheet, format the cell as text and retype it.")
+    return unicodedata.normalize("NFC", str(value)).translate(_INVISIBLE).replace("\xa0", " ").strip()
+
+
+def _readings(typed: str, *, decimal_commas: bool) -> list[float]:
+    """Every number that the text could mean."""
+    body = typed.replace("−", "-").replace("\u202f", " ").removeprefix("'")
+    scale = 100 if body.endswith("%") else 1
+    body = body.removesuffix("%").strip()
+    if len(body) > 40:
+        return []
+    readings = [body.replace(",", ".")] if _DECIMAL.fullmatch(body) else []
+    # A lone point is a decimal point, unless the file is of the kind that groups thousands with it.
+    if (grouped := _GROUPED.fullmatch(body)) and not (readings and grouped[1] == "." and not decimal_commas):
+        readings.append(body.replace(grouped[1], "").replace(",", "."))
+    return [float(Decimal(reading) / scale) for reading in readings]
+
+
+def number(value: Any, low: float, high: float, *, whole: bool = False, decimal_commas: bool = False) -> Any:
+    """A float, or an int if `whole`, from `low` to `high`."""
+    kind = "a whole number" if whole else "a number"
+    if isinstance(value, str):
+        readings = _readings(text(value), decimal_commas=decimal_commas)
+    elif isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+        readings = [float(value)] if not isinstance(value, int) or value.bit_length() < 200 else []
+    else:
+        readings = []
+    readings = [reading for reading in readings if math.isfinite(reading) and (not whole or reading.is_integer())]
+    if not readings:
+        raise Unreadable(f"{shown(value)} is not {kind}.")
+    fitting = [reading for reading in readings if low <= reading <= high]
+    if len(fitting) > 1:
+        raise Unreadable(
+            f"{shown(value)} could mean {fitting[0]:g} or {fitting[1]:g}. "
+            "Write thousands with no separator, and decimals with more or fewer than three places."
+        )
+    if not fitting:
+        share = not whole and high == 1 and low <= readings[0] / 100 <= 1 and "%" not in str(value)
+        hint = f' Did you mean "{readings[0]:g}%"?' if share else ""
+        raise Unreadable(f"{shown(value)} is out of range: give {kind} {span(low, high)}.{hint}")
+    return int(fitting[0]) if whole else fitting[0]
+
+
+def span(low: float, high: float) -> str:
+    if math.isinf(low):
+        return "of any size" if math.isinf(high) else f"up to {high:,.10g}"
+    return f"of {low:,.10g} or more" if math.isinf(high) else f"from {low:,.10g} to {high:,.10g}"
+
+
+def switch(value: Any) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    word = "" if is_blank(value) else text(value).casefold()
+    if word not in YES | NO:
+        raise Unreadable(f"{shown(value)} is neither yes nor no.")
+    return word in YES
+
+
+def choice(value: Any, options: Iterable[str]) -> str:
+    by_key = {name_key(option): option for option in options}
+    wanted = name_key(text(value))
+    if wanted not in by_key:
+        names = list(by_key.values())
+        raise Unreadable(f"{shown(value)} is not one of {', '.join(names)}.{did_you_mean(value, names)}")
+    return by_key[wanted]
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def items(value: Any, *, spaces: bool = False) -> list[Any]:
+    """The entries of a list, or of text such as "1,2,2", "[Nez; Tilda]" or, with `spaces`, "1 2 2"."""
+    if is_list(value):
+        return list(value)
+    if not isinstance(value, str):
+        return [] if is_blank(value) else [value]
+    body = text(value).strip("[]()")
+    # Semicolons leave the comma free to be a decimal mark.
+    parts = re.split(";" if ";" in body else r"[,|\s]" if spaces else r"[,|\n]", body)
+    return [entry for part in parts if (entry := part.strip().strip("\"'"))]

@@ -1,0 +1,78 @@
+"""What the author of a game or a policy imports. docs/adding-a-game.md is the guide.
+
+`from sim.kit import charts, intervals` gives a game's studies their charts and intervals.
+"""
+
+from sim.kit import intervals
+from sim.kit.actions import Choices, Legal, act, allow, first_of, is_legal, kind_of, pick, second_of
+from sim.kit.columns import column
+from sim.kit.compiling import kernel
+from sim.kit.dials import Choice, Dials, Names, Number, Switch, Table, Whole, Wholes, per_seat
+from sim.kit.errors import InputError, refuse
+from sim.kit.finding import Finding, Played
+from sim.kit.game import Game, later
+from sim.kit.policy import Lookahead, batched, parameter, play_out, suggestion
+from sim.kit.records import Array, Grid, Long, Record, array, blank
+from sim.kit.rows import Between, Key, Rows
+from sim.kit.sources import assumed, published, rulebook
+from sim.kit.state import NOBODY, PLAYING, TRUNCATED, GameState, note
+from sim.kit.streams import Rng, below, happens, normal, seek, shuffle, uniform
+
+__all__ = [
+    "NOBODY",
+    "PLAYING",
+    "TRUNCATED",
+    "Array",
+    "Between",
+    "Choice",
+    "Choices",
+    "Dials",
+    "Finding",
+    "Game",
+    "GameState",
+    "Grid",
+    "InputError",
+    "Key",
+    "Legal",
+    "Long",
+    "Lookahead",
+    "Names",
+    "Number",
+    "Played",
+    "Record",
+    "Rng",
+    "Rows",
+    "Switch",
+    "Table",
+    "Whole",
+    "Wholes",
+    "act",
+    "allow",
+    "array",
+    "assumed",
+    "batched",
+    "below",
+    "blank",
+    "column",
+    "first_of",
+    "happens",
+    "intervals",
+    "is_legal",
+    "kernel",
+    "kind_of",
+    "later",
+    "normal",
+    "note",
+    "parameter",
+    "per_seat",
+    "pick",
+    "play_out",
+    "published",
+    "refuse",
+    "rulebook",
+    "second_of",
+    "seek",
+    "shuffle",
+    "suggestion",
+    "uniform",
+]

@@ -1,0 +1,179 @@
+"""The house style, and the few shapes of chart that most findings need. No global setting is touched.
+
+The functions take tables with the columns `estimate`, `low` and `high`, and escape every label.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+# Okabe and Ito's colours, which stay distinct with the common kinds of colour blindness.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555", "#B5A800")
+INK, GREY, FAINT = "#22303C", "#6B7780", "#E3E7EA"
+LIMIT = "#D55E00"
+
+
+def plain(text: object) -> str:
+    """Text that matplotlib shows as typed, where it would read dollar signs as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
+    """The given axes, or new ones, in the house style."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=size, layout="constrained")
+    ax.set_prop_cycle(color=PALETTE)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(GREY)
+    ax.tick_params(colors=GREY, labelcolor=INK)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def legend(ax: Axes, handles: Sequence[Any], names: Iterable[object], title: str = "") -> None:
+    """A legend beside the axes, where it hides no data."""
+    ax.legend(
+        handles,
+        [plain(name) for name in names],
+        title=plain(title) or None,
+        frameon=False,
+        loc="upper left",
+        bbox_to_anchor=(1.0, 1.0),
+        alignment="left",
+    )
+
+
+def _scale(ax: Axes, which: Any, label: str, percent: bool) -> None:
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    axis.set_label_text(plain(label))
+    if percent:
+        axis.set_major_formatter(PercentFormatter(1.0))
+    ax.grid(axis=which, color=FAINT)
+
+
+def _errors(table: pd.DataFrame) -> Any:
+    spans = np.array([table["estimate"] - table["low"], table["high"] - table["estimate"]], dtype=float)
+    return np.where(np.isfinite(spans), np.maximum(spans, 0), np.nan)
+
+
+def _groups(table: pd.DataFrame, by: str | None) -> list[tuple[Any, pd.DataFrame]]:
+    return list(table.groupby(by, sort=False, observed=True)) if by else [("", table)]
+
+
+def bars(ax: Axes, table: pd.DataFrame, names: str, label: str, *, by: str | None = None, percent: bool = True) -> None:
+    """Horizontal bars with intervals and values: one for each entry of the column `names`, grouped `by` another."""
+    order = list(dict.fromkeys(table[names]))
+    groups = _groups(table, by)
+    height = 0.76 / len(groups)
+    handles = []
+    for index, (_, rows) in enumerate(groups):
+        places = np.array([order.index(name) for name in rows[names]]) + (index + 0.5) * height - 0.38
+        style = {"ecolor": INK, "elinewidth": 1, "capsize": 2}
+        colour = PALETTE[index % len(PALETTE)]
+        handles.append(
+            ax.barh(places, rows["estimate"], height * 0.92, xerr=_errors(rows), color=colour, error_kw=style)
+        )
+        for place, row in zip(places, rows.itertuples(), strict=True):
+            text = f"{row.estimate:.1%}" if percent else f"{row.estimate:,.{0 if abs(row.estimate) >= 100 else 2}f}"
+            end = max(row.high if np.isfinite(row.high) else row.estimate, 0)
+            ax.annotate(text, (end, place), (4, 0), textcoords="offset points", va="center", fontsize=8.5)
+    ax.set_yticks(range(len(order)), [plain(name) for name in order])
+    ax.set_ylim(len(order) - 0.5, -0.5)
+    ax.margins(x=0.12)
+    _scale(ax, "x", label, percent)
+    if percent:
+        ax.set_xticks([tick for tick in ax.get_xticks() if ax.get_xlim()[0] <= tick <= min(1.001, ax.get_xlim()[1])])
+    if by:
+        legend(ax, handles, [name for name, _ in groups], by)
+
+
+def changes(ax: Axes, table: pd.DataFrame, names: str, label: str, *, percent: bool = True) -> None:
+    """Differences as dots with intervals, around a line at no change. Rates are shown in points."""
+    scale, places = 100 if percent else 1, np.arange(len(table))
+    ax.axvline(0, color=GREY, linewidth=1)
+    ax.errorbar(scale * table["estimate"], places, xerr=scale * _errors(table), fmt="o", color=PALETTE[0], capsize=3)
+    for place, value in zip(places, scale * table["estimate"], strict=True):
+        text = f"{value:+,.{1 if percent else 2}f}"
+        ax.annotate(text, (value, place), (0, 6), textcoords="offset points", ha="center", fontsize=8.5)
+    ax.set_yticks(places, [plain(name) for name in table[names]])
+    ax.set_ylim(len(table) - 0.5, -0.7)
+    ax.margins(x=0.1)
+    _scale(ax, "x", label, False)
+
+
+def shades(count: int) -> list[Any]:
+    """Light to dark, for categories that have an order."""
+    return list(colormaps["Blues"](np.linspace(0.22, 0.92, count)))
+
+
+def stacked(ax: Axes, place: float, shares: pd.DataFrame, ranks: Iterable[int], count: int) -> None:
+    """One bar split into shares. `ranks` places each share among `count` ordered categories."""
+    left = 0.0
+    for share, rank in zip(shares["estimate"], ranks, strict=True):
+        ax.barh(place, share, 0.8, left, color=shades(count)[rank], edgecolor="white")
+        if share >= 0.05:
+            colour = "white" if rank >= count / 2 else INK
+            ax.text(left + share / 2, place, f"{share:.0%}", ha="center", va="center", color=colour, fontsize=9)
+        left += share
+    ax.set_xlim(0, 1)
+    ax.xaxis.set_major_formatter(PercentFormatter(1.0))
+
+
+def stacked_legend(ax: Axes, names: Sequence[object], title: str = "") -> None:
+    legend(ax, [Patch(color=shade) for shade in shades(len(names))], names, title)
+
+
+def lines(ax: Axes, table: pd.DataFrame, x: str, label: str, *, by: str | None = None, percent: bool = True) -> None:
+    """Lines with interval bands over the numeric column `x`, one for each entry of the column `by`."""
+    groups = _groups(table, by)
+    handles = []
+    for index, (_, unsorted) in enumerate(groups):
+        rows, colour = unsorted.sort_values(x), PALETTE[index % len(PALETTE)]
+        marker = "osD^vPX*"[index % 8] if len(rows) <= 25 else ""
+        handles += ax.plot(rows[x], rows["estimate"], marker=marker, markersize=4.5, color=colour)
+        ax.fill_between(rows[x], rows["low"], rows["high"], color=colour, alpha=0.18, linewidth=0)
+    ax.set_xlabel(plain(x))
+    if pd.api.types.is_integer_dtype(table[x]):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _scale(ax, "y", label, percent)
+    if by:
+        legend(ax, handles, [name for name, _ in groups], by)
+
+
+def heat_map(ax: Axes, table: pd.DataFrame, x: str, y: str, label: str, *, percent: bool = True) -> None:
+    """A grid of estimates with their half-widths. Cell (i, j) lies at the i-th `x` and the j-th `y` of the table."""
+    across, up = list(dict.fromkeys(table[x])), list(dict.fromkeys(table[y]))
+    values = np.full((len(up), len(across)), np.nan)
+    places = [(up.index(b), across.index(a)) for a, b in zip(table[x], table[y], strict=True)]
+    for place, value in zip(places, table["estimate"], strict=True):
+        values[place] = value
+    image = ax.imshow(values, origin="lower", cmap="Blues", aspect="auto")
+    scale, unit = (100, "%") if percent else (1, "")
+    for (row, place), cell in zip(places, table.itertuples(), strict=True) if len(table) <= 120 else ():
+        digits = 1 if percent else 2
+        text = f"{cell.estimate * scale:.{digits}f}{unit}\n±{(cell.high - cell.low) / 2 * scale:.{digits}f}"
+        colour = "white" if image.norm(cell.estimate) > 0.6 else INK
+        ax.text(place, row, text, ha="center", va="center", color=colour, fontsize=8 if len(table) <= 50 else 6)
+    ax.set_xticks(range(len(across)), [plain(name) for name in across])
+    ax.set_yticks(range(len(up)), [plain(name) for name in up])
+    ax.set(xlabel=plain(x), ylabel=plain(y))
+    ax.figure.colorbar(image, ax=ax, label=plain(label), format=PercentFormatter(1.0) if percent else None)
+
+
+def limit(ax: Axes, text: str, *, x: float | None = None, y: float | None = None) -> None:
+    """A labelled dashed line for a printed limit or a target."""
+    style: dict[str, Any] = {"color": LIMIT, "fontsize": 9, "textcoords": "offset points", "va": "bottom"}
+    if x is not None:
+        ax.axvline(x, color=LIMIT, linestyle="--", linewidth=1.2)
+        ax.annotate(plain(text), (x, 1), (0, 2), xycoords=("data", "axes fraction"), ha="center", **style)
+    if y is not None:
+        ax.axhline(y, color=LIMIT, linestyle="--", linewidth=1.2)
+        ax.annotate(plain(text), (0, y), (4, 2), xycoords=("axes fraction", "data"), **style)

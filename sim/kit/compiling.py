@@ -1,0 +1,163 @@
+"""The `@kernel` decorator: numba compilation, typed by annotations, with a cache that cannot go stale."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numba
+from numba.core import config, sigutils, types
+from numba.core.caching import NullCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+
+from sim.kit import cache
+from sim.kit.errors import GameError
+from sim.kit.fingerprint import Fingerprinter, digest, is_own
+from sim.kit.records import dtype_of, is_enum, is_record
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+INTERPRETED = bool(config.DISABLE_JIT)
+"""With NUMBA_DISABLE_JIT=1 every kernel runs as plain Python, where a debugger can step through it."""
+
+OPTIONS = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "error_model": "python"}
+
+
+@functools.cache
+def numba_type(hint: Any) -> Any:
+    """The one type that an annotation stands for, or None where the caller's argument decides."""
+    if get_origin(hint) is Annotated:
+        detail = get_args(hint)[1]
+        return detail if isinstance(detail, types.Type) else numba.from_dtype(detail)
+    if is_record(hint):
+        return numba.from_dtype(dtype_of(hint))
+    if is_enum(hint):
+        return types.int64
+    return {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}.get(hint)
+
+
+class Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A compiled function. Annotated parameters have one type, so a function compiles once, not per caller."""
+
+    def __init__(self, function: FunctionType, hints: dict[str, Any] | None = None) -> None:
+        # numba imports a function's module again on loading it, and a user's file or cell may not be importable.
+        twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
+        twin.__module__ = __name__
+        super().__init__(twin, targetoptions=dict(OPTIONS))
+        functools.update_wrapper(self, function)
+        self.function = function
+        self._hints = hints
+        self._fingerprint = ""
+        self._retired: list[Any] = []
+        self._cache = _Store(self)
+
+    @property
+    def hints(self) -> dict[str, Any]:
+        if self._hints is None:
+            self._hints = get_type_hints(self.function, include_extras=True)
+        return self._hints
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if is_own(self.__module__) and not self.py_func.__closure__:
+            return _imported, (self.__module__, self.py_func.__name__)
+        return Kernel, (self.function, self.hints)
+
+    def fingerprint(self, walk: Fingerprinter) -> str:
+        # A user may redefine a helper or a constant between runs; boardsim's own code stays put.
+        if self._fingerprint and is_own(self.__module__) and not self.py_func.__closure__:
+            return self._fingerprint
+        if self.py_func in walk.path:
+            cycle = [*walk.path[walk.path.index(self.py_func) :], self.py_func]
+            raise GameError(
+                f"Kernels may not call in a circle: {' > '.join(step.__name__ for step in cycle)}. "
+                "Queue the work in the state and do it in a loop."
+            )
+        declared = [(name, numba_type(hint)) for name, hint in self.hints.items()]
+        current = digest(walk.function(self.py_func), declared, OPTIONS)
+        if self._fingerprint not in ("", current):
+            self._retired.extend(self.overloads.values())  # running code may still point into them
+            self._reset_overloads()
+        self._fingerprint = current
+        return current
+
+    def compile(self, sig: Any) -> Any:
+        arguments, _ = sigutils.normalize_signature(sig)
+        declared = self._declared(arguments)
+        returns = numba_type(self.hints["return"]) if "return" in self.hints else None
+        with global_compiler_lock:
+            return super().compile(declared if returns is None else returns(*declared))
+
+    def address(self, arguments: Sequence[Any]) -> int:
+        """Where the machine code for these argument types starts."""
+        with global_compiler_lock:
+            self.fingerprint(Fingerprinter())
+            declared = self._declared(arguments)
+            self.compile(declared)
+            compiled = self.overloads[declared]
+            return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+    def _declared(self, arguments: Sequence[Any]) -> tuple[Any, ...]:
+        names = self.py_func.__code__.co_varnames
+        return tuple(
+            given
+            if isinstance(given, types.Omitted)
+            else (numba_type(self.hints[name]) if name in self.hints else None) or types.unliteral(given)
+            for name, given in zip(names, arguments, strict=False)
+        )
+
+
+class _Store(NullCache):  # type: ignore[misc]
+    """Stands where numba's cache would, which misses an edit to a helper in another file."""
+
+    def __init__(self, owner: Kernel) -> None:
+        self._owner = owner
+
+    def _key(self, sig: Any) -> str:
+        function = self._owner
+        return digest(cache.toolchain(), function.__name__, function.fingerprint(Fingerprinter()), sig)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        key = self._key(sig)
+        compiled = cache.load(key, target_context)
+        if compiled is None:
+            _announce()
+            # Symbols are named after the function. Two versions of it must not share one in a process.
+            self._owner.py_func.__qualname__ = f"{self._owner.__name__}_{key}"
+        return compiled
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        cache.save(self._key(sig), data)
+
+
+@functools.cache
+def _announce() -> None:
+    kept = "Later starts reuse it." if cache.folder() else "Set BOARDSIM_CACHE to a writable folder to keep it."
+    print(f"Compiling rules to machine code, which can take a minute or two. {kept}", file=sys.stderr)
+
+
+def _imported(module: str, name: str) -> Any:
+    return getattr(__import__(module, fromlist=[name]), name)
+
+
+def kernel(function: Callable[P, T]) -> Callable[P, T]:
+    """Compile a rule or a policy at its first use. It stays callable from Python."""
+    if INTERPRETED:
+        function.is_kernel = True  # type: ignore[attr-defined]
+        return function
+    return cast(Callable[P, T], Kernel(cast(FunctionType, function)))
+
+
+def is_kernel(function: object) -> bool:
+    return isinstance(function, Kernel) or getattr(function, "is_kernel", False) is True
+
+
+@functools.lru_cache(maxsize=256)
+def parameter_hints(function: Callable[..., Any]) -> list[Any]:
+    """The annotation of each parameter of a kernel, with None where there is none."""
+    plain = function.function if isinstance(function, Kernel) else function
+    hints = function.hints if isinstance(function, Kernel) else get_type_hints(plain, include_extras=True)
+    return [hints.get(name) for name in inspect.signature(plain).parameters]

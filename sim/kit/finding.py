@@ -1,0 +1,91 @@
+"""An answer to one question: a sentence, a table and a chart."""
+
+from __future__ import annotations
+
+import base64
+import html
+import io
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+FINDING_TYPE = "application/vnd.boardsim.finding+json"
+SIZE = (7.5, 3.6)
+
+
+class Finding:
+    """`str()` is the sentence and `.table` the figures behind it. Jupyter shows the sentence and the chart.
+
+    `detail` is the small print: what a metric means, or a caution about the method.
+    """
+
+    def __init__(
+        self,
+        sentence: str,
+        table: pd.DataFrame,
+        draw: Callable[[Axes], object],
+        *,
+        size: tuple[float, float] = SIZE,
+        detail: str = "",
+    ) -> None:
+        self._sentence, self._draw, self._size = sentence, draw, size
+        self.table, self.detail = table, detail
+
+    def __str__(self) -> str:
+        return self._sentence
+
+    __repr__ = __str__
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the chart on the given axes or on a new figure, and return the axes."""
+        from sim.kit import charts
+
+        ax = charts.axes(ax, self._size)
+        self._draw(ax)
+        return ax
+
+    def _png(self) -> bytes:
+        # A bare figure needs no display and no pyplot backend.
+        from matplotlib.figure import Figure
+
+        figure = Figure(figsize=self._size, layout="constrained")
+        self.plot(figure.add_subplot())
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png", dpi=150, facecolor="white")
+        return picture.getvalue()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        sentence = html.escape(self._sentence)
+        page = (
+            f'<div class="finding tex2jax_ignore mathjax_ignore"><p class="answer"><b>{sentence}</b></p>'
+            f'<img alt="Chart: {sentence}" width="{round(self._size[0] * 100)}" style="max-width:100%" '
+            f'src="data:image/png;base64,{base64.b64encode(self._png()).decode()}">'
+            + (f'<p class="detail"><small>{html.escape(self.detail)}</small></p>' if self.detail else "")
+            + "</div>"
+        )
+        table = self.table.reset_index(drop=not any(self.table.index.names))
+        data = {
+            "sentence": self._sentence,
+            "detail": self.detail,
+            "table": table.to_json(orient="split", index=False),
+        }
+        return {"text/plain": self._sentence, "text/html": page, FINDING_TYPE: data}
+
+
+class Played(Protocol):
+    """What a game's study may ask of a result."""
+
+    @property
+    def games(self) -> pd.DataFrame: ...
+
+    @property
+    def dials(self) -> Mapping[str, Any]: ...
+
+    def summary(self) -> pd.DataFrame: ...
+
+    def events(self, games: int = ...) -> pd.DataFrame: ...
+
+    def rerun(self, games: int | None = None, **changes: Any) -> Played: ...

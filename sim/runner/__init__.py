@@ -1,0 +1,1 @@
+"""Scenarios, the play loop, parallel batches and results."""

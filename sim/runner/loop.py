@@ -1,0 +1,263 @@
+"""The compiled play loop.
+
+A lane holds one game in progress. Ordinary runs use one lane; a NumPy policy uses many, each paused at its
+next decision. Only `turn_taker` is compiled for each game. The rest works by address, and is compiled once.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+
+from sim.kit.actions import Choices, is_legal, kind_of, pick
+from sim.kit.compiling import kernel
+from sim.kit.game import Game
+from sim.kit.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
+from sim.kit.records import Array, Long, Record, array, dtype_of
+from sim.kit.state import MOST_SEATS, NOBODY, PLAYING, TRUNCATED, GameState, log_at
+from sim.kit.streams import Rng, Word, branch, open_stream
+
+DECISIONS_IN_A_TURN = 100_000  # more than this and the turn is taken to be endless
+
+
+class Mode(IntEnum):
+    COMPILED = 0
+    COMPILED_WITH_MIND = 1
+    PYTHON = 2
+    BATCHED = 3
+
+
+class Phase(IntEnum):
+    IDLE = 0
+    RULES = 1
+    DECIDING = 2
+    WAITING = 3  # for a NumPy policy
+    ANSWERED = 4
+    OVER = 5
+    NO_MOVE = 6
+    ILLEGAL = 7
+    NO_SUCH_SEAT = 8
+
+
+class Seat(Record):
+    mode: Mode
+    group: int  # seats with the same NumPy policy are asked together
+    decide: Long
+    denied: Long  # a bit for each kind of action
+    sight: Long  # its view
+    mind: Long
+    fresh_mind: Long
+    mind_bytes: Long
+    lookahead: Long  # where in the mind the lane's address goes, or -1
+    rollout_mind: Long  # where in the mind that of the rollout policy starts
+    stream: Word
+    rng: Rng
+
+
+class Machine(Record):
+    """Where a game's compiled rules are, and the sizes of its records."""
+
+    start: Long
+    take_turns: Long
+    score: Long
+    redraw: Long
+    reward: Long
+    state_bytes: Long  # up to the setup
+    view_bytes: Long  # up to the setup
+    row_bytes: Long
+    stream_keys: Long
+    streams: int
+    seats: int
+    max_turns: int
+
+
+class Lane(Record):
+    machine: Machine
+    address: Long
+    state: Long
+    chance: Long
+    game: Long
+    phase: int  # a Phase
+    answer: Long
+    turn: int
+    decisions: int  # in this turn
+    seats: Array[Seat] = array(MOST_SEATS)
+    choices: Choices
+    offered: Choices  # the choices less the kinds that are denied
+
+
+class Order(Record):
+    """Which games to play, and where their rows go."""
+
+    key: Word
+    first_game: Long
+    next_game: Long
+    last_game: Long
+    lanes: Long
+    lane_count: int
+    rows: Long
+    ends: Long
+    log: Long
+
+
+class End(Record):
+    outcome: int
+    turns: int
+
+
+class Key(Record):
+    word: Word
+
+
+LANE_BYTES, RNG_BYTES, END_BYTES = (dtype_of(record).itemsize for record in (Lane, Rng, End))
+lane_at, order_at, header_at = reader_of(Lane), reader_of(Order), reader_of(GameState)
+rng_at, key_at, end_at = reader_of(Rng), reader_of(Key), reader_of(End)
+
+
+@kernel
+def offer(lane: Lane, denied: int) -> Choices:
+    """The legal actions that are not denied; all of them if that would leave none."""
+    if denied == 0:
+        return lane.choices
+    offered = lane.offered
+    offered.count = 0
+    for place in range(lane.choices.count):
+        if not (denied >> kind_of(lane.choices.actions[place])) & 1:
+            offered.actions[offered.count] = lane.choices.actions[place]
+            offered.count += 1
+    return offered if offered.count else lane.choices
+
+
+@kernel
+def accept(lane: Lane, seat: Seat, action: int) -> int:
+    """The action to play for a policy's answer, or -1 if the answer is illegal."""
+    if not is_legal(first(lane.choices.actions, lane.choices.count), action):
+        return -1
+    if seat.denied:
+        offered = offer(lane, seat.denied)
+        allowed = first(offered.actions, offered.count)
+        if not is_legal(allowed, action):
+            return pick(seat.rng, allowed)
+    return action
+
+
+def turn_taker(game: Game) -> Callable[[Lane], int]:
+    """The loop over one game's decisions, with that game's rules compiled into it."""
+    legal, observe, apply = game.legal, game.observe, game.apply
+    state_at, chance_at, view_at = reader_of(game.state), reader_of(game.chance), reader_of(game.view)
+
+    @kernel
+    def take_turns(lane: Lane) -> int:
+        state, chance, header = state_at(lane.state), chance_at(lane.chance), header_at(lane.state)
+        while header.outcome == PLAYING:
+            if not 0 <= header.seat < lane.machine.seats:
+                return Phase.NO_SUCH_SEAT
+            seat = lane.seats[header.seat]
+            if lane.phase == Phase.ANSWERED:
+                answer = lane.answer
+            else:
+                lane.choices.count = 0
+                legal(state, lane.choices)
+                if lane.choices.count == 0:
+                    return Phase.NO_MOVE
+                observe(state, header.seat, view_at(seat.sight))
+                offered = offer(lane, seat.denied)
+                options = first(offered.actions, offered.count)
+                lane.phase = Phase.DECIDING
+                if seat.mode == Mode.COMPILED:
+                    answer = call(seat.decide, (seat.sight, options, seat.rng))
+                elif seat.mode == Mode.COMPILED_WITH_MIND:
+                    answer = call(seat.decide, (seat.sight, options, seat.rng, seat.mind))
+                elif seat.mode == Mode.PYTHON:
+                    answer = call_python(seat.decide, options_key(offered))
+                else:
+                    return Phase.WAITING
+            action = accept(lane, seat, answer)
+            if action < 0:
+                lane.answer = answer
+                return Phase.ILLEGAL
+            lane.phase = Phase.RULES
+            apply(state, action, chance)
+            watch_the_clock(lane, header)
+        return Phase.OVER
+
+    return take_turns
+
+
+@kernel
+def options_key(offered: Choices) -> int:
+    """A short list of small actions packed into one number, which Python looks up fast; else -1."""
+    key = 0
+    for place in range(offered.count):
+        if place >= 6 or not 0 <= offered.actions[place] < 1023:
+            return -1
+        key = (key << 10) + int(offered.actions[place]) + 1
+    return key
+
+
+@kernel
+def watch_the_clock(lane: Lane, header: GameState) -> None:
+    lane.decisions = (lane.decisions + 1) * int(header.turn == lane.turn)
+    lane.turn = header.turn
+    if header.outcome == PLAYING and (header.turn > lane.machine.max_turns or lane.decisions > DECISIONS_IN_A_TURN):
+        header.outcome = TRUNCATED
+        header.turn = min(header.turn, lane.machine.max_turns)
+
+
+@kernel
+def reset(lane: Lane, key: Word) -> None:
+    """New streams, and policies that have seen nothing."""
+    machine = lane.machine
+    for stream in range(machine.streams):
+        open_stream(rng_at(lane.chance + stream * RNG_BYTES), key, key_at(machine.stream_keys + 8 * stream).word)
+    for place in range(machine.seats):
+        seat = lane.seats[place]
+        open_stream(seat.rng, key, seat.stream)
+        clear_bytes(seat.sight, machine.view_bytes)
+        if seat.mind_bytes:
+            copy_bytes(seat.mind, seat.fresh_mind, seat.mind_bytes)
+            if seat.lookahead != NOBODY:
+                copy_bytes(seat.mind + seat.lookahead, lane.address + ADDRESS_OFFSET, 8)
+    lane.turn, lane.decisions, lane.phase = 0, 0, Phase.RULES
+
+
+ADDRESS_OFFSET = int((dtype_of(Lane).fields or {})["address"][1])
+
+
+@kernel
+def begin(lane: Lane, order: Order) -> None:
+    lane.game = order.next_game
+    order.next_game += 1
+    reset(lane, branch(order.key, lane.game))
+    clear_bytes(lane.state, lane.machine.state_bytes)
+    header = header_at(lane.state)
+    header.turn, header.log = 1, order.log
+    if order.log:
+        log_at(order.log).game = lane.game
+    call(lane.machine.start, (lane.state, lane.chance))
+
+
+@kernel
+def finish(lane: Lane, order: Order) -> None:
+    place, header = lane.game - order.first_game, header_at(lane.state)
+    end = end_at(order.ends + place * END_BYTES)
+    end.outcome, end.turns = header.outcome, header.turn
+    call(lane.machine.score, (lane.state, order.rows + place * lane.machine.row_bytes))
+    lane.phase = Phase.IDLE
+
+
+@kernel
+def play(order_address: int) -> int:
+    """Play until every lane is idle or waiting. Returns the number of a lane that went wrong, or -1."""
+    order = order_at(order_address)
+    for number in range(order.lane_count):
+        lane = lane_at(order.lanes + number * LANE_BYTES)
+        while lane.phase != Phase.WAITING and (lane.phase != Phase.IDLE or order.next_game < order.last_game):
+            if lane.phase == Phase.IDLE:
+                begin(lane, order)
+            elif order.log:
+                log_at(order.log).game = lane.game
+            lane.phase = call(lane.machine.take_turns, (lane,))
+            if lane.phase == Phase.OVER:
+                finish(lane, order)
+            elif lane.phase != Phase.WAITING:
+                return number
+    return NOBODY

@@ -1,0 +1,125 @@
+"""Seating a NumPy policy, which answers for every waiting lane in one call."""
+
+from typing import Any
+
+import numpy as np
+
+from sim.kit.actions import MOST_CHOICES
+from sim.kit.compiling import kernel
+from sim.kit.errors import PolicyError
+from sim.kit.pointers import copy_bytes
+from sim.kit.records import dtype_of, fields_of, offset_of
+from sim.runner.loop import LANE_BYTES, Phase, header_at, lane_at, offer
+from sim.runner.plan import Plan
+from sim.runner.python_policies import fresh_policy
+from sim.runner.python_streams import BatchRng
+from sim.runner.python_views import ctype_of
+
+
+class Views:
+    """The views of many games: `views.total` is an array with a row for each. They share one `views.setup`."""
+
+    def __init__(self, records: Any, setup: Any) -> None:
+        self._records, self.setup = records, setup
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, name: str) -> Any:
+        column = self._records[name]
+        return Views(column, self.setup) if column.dtype.names else column
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._records.dtype.names:
+            raise AttributeError(f"the view has no field {name!r}; it has {', '.join(self._records.dtype.names)}")
+        return self[name]
+
+
+@kernel
+def _gather(
+    lanes: int, count: int, group: int, asked: Any, views: int, view_step: int, streams: Any
+) -> tuple[int, int]:
+    """Copy out what the policy may see. Returns how many lanes wait for it, and their longest list of actions."""
+    found, widest = 0, 0
+    for number in range(count):
+        lane = lane_at(lanes + number * LANE_BYTES)
+        if lane.phase == Phase.WAITING:
+            seat = lane.seats[header_at(lane.state).seat]
+            if seat.group == group:
+                asked[found], streams[found] = number, seat.rng.position
+                copy_bytes(views + found * view_step, seat.sight, lane.machine.view_bytes)
+                widest = max(widest, offer(lane, seat.denied).count)
+                found += 1
+    return found, widest
+
+
+@kernel
+def _list_legal(lanes: int, asked: Any, legal: Any) -> None:
+    for row in range(len(legal)):
+        lane = lane_at(lanes + int(asked[row]) * LANE_BYTES)
+        offered = offer(lane, lane.seats[header_at(lane.state).seat].denied)
+        for place in range(legal.shape[1]):
+            legal[row, place] = offered.actions[place] if place < offered.count else -1
+
+
+@kernel
+def _hand_back(lanes: int, asked: Any, answers: Any, streams: Any) -> None:
+    for row in range(len(answers)):
+        lane = lane_at(lanes + int(asked[row]) * LANE_BYTES)
+        lane.seats[header_at(lane.state).seat].rng.position = streams[row]
+        lane.answer, lane.phase = answers[row], Phase.ANSWERED
+
+
+class NumpySeats:
+    def __init__(self, plan: Plan, lanes: Any, views: Any) -> None:
+        view, self._lanes, self._address = plan.game.view, lanes, lanes.ctypes.data
+        self._specs = {
+            plan.policies.index(spec): spec for spec in plan.policies if getattr(spec.target, "is_batched", False)
+        }
+        self._policies = {group: fresh_policy(spec) for group, spec in self._specs.items()}
+        lanes["seats"]["group"][:, : plan.seats] = [plan.policies.index(spec) for spec in plan.policies]
+        names = [name for name in fields_of(view) if name != "setup"]
+        layout = {
+            "names": names,
+            "formats": [dtype_of(view)[name] for name in names],
+            "offsets": [offset_of(view, name) for name in names],
+            "itemsize": max(offset_of(view, "setup"), 1),
+        }
+        self._views = np.zeros(len(lanes), np.dtype(layout))  # type: ignore[call-overload]
+        self._views_address, self._views.flags.writeable = self._views.ctypes.data, False
+        self._setup = getattr(ctype_of(dtype_of(view)).from_buffer(views), "setup", None)
+        self._asked, self._streams = np.zeros(len(lanes), np.int64), np.zeros(len(lanes), np.uint64)
+        self._legal = np.zeros(len(lanes) * MOST_CHOICES, np.int32)
+
+    def answer(self) -> bool:
+        """Ask each policy about the lanes that wait for it. False if none was waiting."""
+        answered = False
+        for group, policy in self._policies.items():
+            found, widest = _gather(
+                self._address,
+                len(self._lanes),
+                group,
+                self._asked,
+                self._views_address,
+                self._views.itemsize,
+                self._streams,
+            )
+            if not found:
+                continue
+            legal = self._legal[: found * widest].reshape(found, widest)
+            _list_legal(self._address, self._asked, legal)
+            try:
+                answers = np.asarray(
+                    policy(Views(self._views[:found], self._setup), legal, BatchRng(self._streams[:found]))
+                )
+                if answers.shape != (found,) or answers.dtype.kind not in "iu":
+                    raise ValueError(f"it returned {answers.dtype} of shape {answers.shape}, not {found} whole numbers")
+            except Exception as error:
+                lane = self._lanes[self._asked[0]]
+                raise PolicyError(
+                    f'Policy "{self._specs[group].short}", in a batch that starts with game {lane["game"]}, '
+                    f"turn {max(lane['turn'], 1)}, raised {type(error).__name__}: {error}"
+                ) from error
+            _hand_back(self._address, self._asked, np.ascontiguousarray(answers, np.int64), self._streams)
+            answered = True
+        return answered

@@ -1,0 +1,40 @@
+"""What tests share: built positions, and tolerances that follow from sample sizes."""
+
+import math
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import sim
+from sim.runner.position import Position
+from sim.runner.scenario import plan_of
+
+ROOT = Path(__file__).parents[1]
+PIG = str(ROOT / "docs" / "examples" / "pig.py")
+COMMAND = str(Path(sys.executable).with_name("boardsim"))
+SIGMAS = 4
+
+
+def position(game, seed=0, **dials):
+    """A game just set up, whose `.state` a test may rearrange before it calls `.play(action)` or a rule."""
+    return Position(plan_of(sim.Scenario(game, **dials)), seed)
+
+
+def assert_share(hits, n, exact):
+    """`hits` out of `n` is within four standard errors of the exact chance."""
+    assert abs(hits / n - exact) <= SIGMAS * math.sqrt(exact * (1 - exact) / n), f"{hits / n:.5f}, not {exact:.5f}"
+
+
+def boardsim(*arguments, cwd=None, **environment):
+    """The installed command, in a process of its own."""
+    return _finished([COMMAND, *map(str, arguments)], cwd, environment)
+
+
+def python(code, cwd=None, **environment):
+    return _finished([sys.executable, "-c", code], cwd, environment)
+
+
+def _finished(command, cwd, environment):
+    env = {**os.environ, **{name: str(value) for name, value in environment.items()}}
+    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=560)
