@@ -21,7 +21,10 @@ _interpreted: dict[int, tuple[Callable[..., Any], Sequence[Any]]] = {}
 
 
 def _compiled_as(definition: Callable[..., Any]) -> Callable[[F], F]:
-    return lambda twin: twin if INTERPRETED else cast(F, intrinsic(definition))
+    def choose(twin: F) -> F:
+        return twin if INTERPRETED else cast(F, intrinsic(definition))
+
+    return choose
 
 
 def entry_point(function: Callable[..., Any], hints: Sequence[Any]) -> int:
@@ -35,7 +38,7 @@ def entry_point(function: Callable[..., Any], hints: Sequence[Any]) -> int:
 
 def _record_at(record: type[R], address: int) -> R:
     memory = (ctypes.c_char * dtype_of(record).itemsize).from_address(int(address))
-    return cast(R, np.frombuffer(memory, dtype_of(record))[0])
+    return cast(R, np.frombuffer(memoryview(memory), dtype_of(record))[0])
 
 
 def reader_of(record: type[R]) -> Callable[[int], R]:
@@ -45,7 +48,7 @@ def reader_of(record: type[R]) -> Callable[[int], R]:
         def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
 
-        return numba_type(record)(types.int64), build
+        return numba_type(cast(Any, record))(types.int64), build
 
     return _compiled_as(definition)(lambda address: _record_at(record, address))
 

@@ -11,7 +11,7 @@ from sim.kit.actions import Choices, is_legal, kind_of, pick
 from sim.kit.compiling import kernel
 from sim.kit.game import Game
 from sim.kit.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
-from sim.kit.records import Array, Long, Record, array, dtype_of
+from sim.kit.records import Array, Long, Record, array, dtype_of, offset_of
 from sim.kit.state import MOST_SEATS, NOBODY, PLAYING, TRUNCATED, GameState, log_at
 from sim.kit.streams import Rng, Word, branch, open_stream
 
@@ -108,6 +108,7 @@ class Key(Record):
 
 
 LANE_BYTES, RNG_BYTES, END_BYTES = (dtype_of(record).itemsize for record in (Lane, Rng, End))
+ADDRESS_OFFSET = offset_of(Lane, "address")
 lane_at, order_at, header_at = reader_of(Lane), reader_of(Order), reader_of(GameState)
 rng_at, key_at, end_at = reader_of(Rng), reader_of(Key), reader_of(End)
 
@@ -217,9 +218,6 @@ def reset(lane: Lane, key: Word) -> None:
             if seat.lookahead != NOBODY:
                 copy_bytes(seat.mind + seat.lookahead, lane.address + ADDRESS_OFFSET, 8)
     lane.turn, lane.decisions, lane.phase = 0, 0, Phase.RULES
-
-
-ADDRESS_OFFSET = int((dtype_of(Lane).fields or {})["address"][1])
 
 
 @kernel

@@ -63,7 +63,7 @@ class Plan:
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker gets the values, not the files, and finds an installed game by its name.
         game = None if self.reference == self.game.name else self.game
-        rest = (self.chosen, self.values, {}, self.dials, self.seats, self.setup, self.cautions)
+        rest: tuple[Any, ...] = (self.chosen, self.values, {}, self.dials, self.seats, self.setup, self.cautions)
         return _unpacked, (self.reference, game, *rest)
 
 

@@ -24,7 +24,7 @@ class Position:
         self._setup = np.frombuffer(plan.setup, dtype_of(game.setup))[0]
         self._entries, self._log = np.zeros(LOG_ROOM, dtype_of(Entry)), np.zeros(1, dtype_of(Log))
         self._log["capacity"], self._log["entries"] = LOG_ROOM, self._entries.ctypes.data
-        self.state: Any = blank(game.state)
+        self.state: Any = np.zeros(1, dtype_of(game.state))[0]
         self.state["setup"], self.state["turn"], self.state["log"] = self._setup, 1, self._log.ctypes.data
         chances = np.zeros(1, dtype_of(game.chance))
         self.chance: Any = chances[0]

@@ -21,7 +21,7 @@ game_code: weakref.WeakKeyDictionary[Game, str] = weakref.WeakKeyDictionary()
 
 
 @functools.cache
-def _entry_points() -> importlib.metadata.EntryPoints:
+def _entry_points() -> Any:
     return importlib.metadata.entry_points()
 
 

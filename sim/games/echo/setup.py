@@ -56,7 +56,7 @@ def _problems(dials: Dials) -> Iterator[str]:
     if not rounds:
         yield "track: give at least one round, as in 1,1,2."
     if ROOMS * rounds > cards:
-        yield f"track: {rounds} rounds need {ROOMS * rounds} Noise cards, and there are {cards}. Shorten it, or add cards."
+        yield f"track: {rounds} rounds need {ROOMS * rounds} Noise cards, not {cards}. Shorten it, or add cards."
     stack = stack_of(dials.treasures, dials.night)
     if not stack:
         yield f"{dials.treasures.origin}: no tile plays on a {dials.night} night. Add one."

@@ -197,7 +197,8 @@ def confusions(result: Played) -> Finding:
         first = table.iloc[0]
         sentence = (
             f"Among the most confused cards are {first['pair']}: dealt together, one is taken for the other "
-            f"{intervals.Estimate(*first.iloc[:4]).percent()} of the time, against {typical.percent()} for any two cards."
+            f"{intervals.Estimate(*first.iloc[:4]).percent()} of the time, "
+            f"against {typical.percent()} for any two cards."
         )
 
     def draw(ax: Axes) -> None:
