@@ -1,0 +1,40 @@
+"""Myriades: a race to build the island that a card foretells."""
+
+from sim.games.myriades import rules, setup, views
+from sim.games.myriades.dials import Dials
+from sim.games.myriades.state import EVENTS, MOST_CARDS, Action, Outcome
+from sim.kit import Game, later
+
+GAME = Game(
+    name="myriades",
+    title="Myriades",
+    version=1,
+    dials=Dials,
+    seats=lambda dials: dials.players,
+    actions=Action,
+    outcomes=Outcome,
+    events=EVENTS,
+    start=rules.start,
+    legal=rules.legal,
+    observe=views.observe,
+    apply=rules.apply,
+    score=rules.score,
+    redraw=views.redraw,
+    reward=views.reward,
+    configure=setup.configure,
+    labels=setup.labels,
+    action_names={
+        Action.LOOK: "look at tile {tile:tiles}",
+        Action.TURN: "turn tile {tile:tiles} to corner {corner}",
+        Action.LIFT: "lift tile {tile:tiles}",
+    },
+    headline=setup.headline,
+    max_turns=MOST_CARDS,
+    batch=512,
+    default_policy="deductive",
+    studies={
+        **{name: later(f"{__name__}.race_studies", name) for name in ("catch_up", "handicap", "comebacks", "length")},
+        **{name: later(f"{__name__}.solo_studies", name) for name in ("ranks", "rank_cuts", "cards")},
+    },
+    draw_replay=later(f"{__name__}.drawing", "draw_replay"),
+)

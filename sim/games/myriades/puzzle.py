@@ -1,0 +1,198 @@
+"""One seat's work on the card: what each look and move costs, and what the seat learns from it."""
+
+from sim.games.myriades.state import (
+    CORNERS,
+    EVERY_CORNER,
+    OUT,
+    SIDE,
+    STARTING_TILES,
+    TILES,
+    UNKNOWN,
+    Event,
+    Notes,
+    Player,
+    Setup,
+    State,
+)
+from sim.games.myriades.tallies import amount_of, one, surplus, symbols
+from sim.kit import Rng, below, happens, kernel, note
+
+LIES = 2 * SIDE * SIDE  # either side up, and any corner of each side first
+
+
+@kernel
+def size_of(members: int) -> int:
+    """How many tiles or corners a bit mask holds."""
+    pairs = members - ((members >> 1) & 0b010101)
+    return (pairs & 3) + ((pairs >> 2) & 3) + (pairs >> 4)
+
+
+@kernel
+def is_whole(notes: Notes) -> bool:
+    return notes.placed == (1 << notes.tiles) - 1
+
+
+@kernel
+def is_current(notes: Notes, tile: int) -> bool:
+    """The notes on a tile were made beside the other tiles as they now lie."""
+    return notes.basis[tile] == notes.placed & ~(1 << tile)
+
+
+@kernel
+def forget(notes: Notes) -> None:
+    notes.screened = 0
+    for tile in range(TILES):
+        notes.possible[tile], notes.basis[tile] = EVERY_CORNER, UNKNOWN
+
+
+@kernel
+def scatter(player: Player, order_matters: bool, rng: Rng) -> None:
+    """The tiles lie apart, any way up and any way round, and the seat knows nothing of the card."""
+    notes, orders = player.notes, 1
+    notes.placed, notes.gap = 0, UNKNOWN
+    forget(notes)
+    for tile in range(notes.tiles):
+        notes.corner[tile], notes.side[tile] = OUT, 0
+        lie = below(rng, LIES)
+        up, first_above, first_below = lie % 2, lie // 2 % SIDE, lie // CORNERS
+        for step in range(SIDE):
+            player.printed[tile, step] = SIDE * up + (first_above + step) % SIDE
+            player.printed[tile, SIDE + step] = SIDE * (1 - up) + (first_below + step) % SIDE
+    for tile in range(STARTING_TILES - 1, notes.tiles if order_matters else 0):
+        orders *= tile  # n tiles go round a centre in (n - 1)! orders
+    player.wrong_orders = below(rng, orders)
+
+
+@kernel
+def island_of(setup: Setup, player: Player, tiles: int) -> int:
+    """The resources that some of the placed tiles bring to the centre."""
+    island = 0
+    for tile in range(TILES):
+        if (tiles >> tile) & 1:
+            island += setup.corners[tile, player.printed[tile, player.notes.corner[tile]]]
+    return island
+
+
+@kernel
+def gap_between(island: int, card: int) -> int:
+    """Symbols too many plus symbols missing."""
+    return 2 * surplus(island, card) + symbols(card) - symbols(island)
+
+
+@kernel
+def misread(state: State, rng: Rng) -> int:
+    """The card with one symbol more or fewer, which comes to the same as miscounting the island."""
+    setup = state.setup
+    card, kind = setup.cards[state.card], setup.kinds[below(rng, setup.kinds_used)]
+    note(state, Event.MISCOUNT, state.seat, kind)
+    return card - one(kind) if below(rng, 2) and amount_of(card, kind) else card + one(kind)
+
+
+@kernel
+def card_as_counted(state: State, rng: Rng) -> int:
+    return misread(state, rng) if happens(rng, state.setup.miscount[state.seat]) else state.setup.cards[state.card]
+
+
+@kernel
+def begin_notes(notes: Notes, tile: int) -> None:
+    notes.basis[tile] = notes.placed & ~(1 << tile)
+    notes.fits[tile], notes.tried[tile] = notes.possible[tile], 0
+    for corner in range(CORNERS):
+        notes.gaps[tile, corner] = UNKNOWN
+
+
+@kernel
+def look(state: State, player: Player, tile: int, rng: Rng) -> None:
+    """Count a tile's corners, upper side first, each together with the other tiles in the archipelago.
+
+    A corner fits if it brings nothing that the card lacks room for, and leaves a number of symbols that the
+    remaining tiles could bring. Counted alone, the tile is screened: a corner that fails is ruled out for the
+    round, and later looks skip it. A look ends early at a corner that completes the island.
+    """
+    setup, notes, pace = state.setup, player.notes, state.setup.pace[state.seat]
+    others = notes.placed & ~(1 << tile)
+    if not others:
+        notes.possible[tile] = EVERY_CORNER
+    begin_notes(notes, tile)
+    card, island = card_as_counted(state, rng), island_of(setup, player, others)
+    to_come = notes.tiles - size_of(others) - 1
+    fewest, most = to_come * setup.fewest_symbols, to_come * setup.most_symbols
+    possible, first, counted, wrong = notes.possible[tile], SIDE * notes.side[tile], 0, 0
+    for step in range(CORNERS):
+        corner = first + step if first + step < CORNERS else step - SIDE
+        if (possible >> corner) & 1:
+            total = island + setup.corners[tile, player.printed[tile, corner]]
+            extra = surplus(total, card)
+            missing = extra + symbols(card) - symbols(total)
+            notes.gaps[tile, corner] = extra + missing
+            counted |= 1 << corner
+            wrong |= int((extra > 0) | (missing < fewest) | (missing > most)) << corner
+            if to_come + extra + missing == 0:
+                break
+    underside = ((1 << SIDE) - 1) << (SIDE - first)
+    player.clock += pace.count * max(1, size_of(counted)) + (pace.flip if counted & underside else 0)
+    notes.fits[tile] = possible & ~wrong
+    if not others:
+        notes.possible[tile] = notes.fits[tile]
+        notes.screened |= 1 << tile
+    if notes.corner[tile] != OUT:
+        notes.tried[tile] = 1 << notes.corner[tile]
+        if is_whole(notes) and notes.gaps[tile, notes.corner[tile]] != UNKNOWN:
+            notes.gap = notes.gaps[tile, notes.corner[tile]]
+    note(state, Event.LOOK, state.seat, tile + 1, size_of(notes.fits[tile]))
+
+
+@kernel
+def handle(state: State, player: Player, tile: int) -> None:
+    """Hands wait for a check to end, and moving a tile spoils every count that included it."""
+    player.clock = max(player.clock, state.resumes) + state.setup.pace[state.seat].turn
+    notes = player.notes
+    notes.gap = UNKNOWN
+    for other in range(TILES):
+        notes.basis[other] = UNKNOWN if (notes.basis[other] >> tile) & 1 else notes.basis[other]
+
+
+@kernel
+def turn(state: State, player: Player, tile: int, corner: int, rng: Rng) -> None:
+    """Bring a corner to the centre, flipping the tile if need be. A whole island is counted, unless it just was."""
+    setup, notes, pace = state.setup, player.notes, state.setup.pace[state.seat]
+    handle(state, player, tile)
+    flips = int(corner >= SIDE) != notes.side[tile]
+    player.clock += pace.flip if flips else 0
+    note(
+        state, Event.FLIP if flips else Event.TURN, state.seat, tile + 1, CORNERS * tile + player.printed[tile, corner]
+    )
+    if not is_current(notes, tile):
+        begin_notes(notes, tile)
+    notes.corner[tile], notes.side[tile] = corner, int(corner >= SIDE)
+    notes.placed |= 1 << tile
+    notes.tried[tile] |= 1 << corner
+    if is_whole(notes):
+        if notes.gaps[tile, corner] == UNKNOWN:
+            player.clock += pace.count
+            notes.gaps[tile, corner] = gap_between(island_of(setup, player, notes.placed), card_as_counted(state, rng))
+        notes.gap = notes.gaps[tile, corner]
+
+
+@kernel
+def lift(state: State, player: Player, tile: int) -> None:
+    handle(state, player, tile)
+    player.notes.corner[tile] = OUT
+    player.notes.placed &= ~(1 << tile)
+    note(state, Event.LIFT, state.seat, tile + 1)
+
+
+@kernel
+def rethink(state: State, player: Player) -> None:
+    """The way out for a seat whose miscount ruled out the solution."""
+    player.clock += state.setup.pace[state.seat].count
+    forget(player.notes)
+    note(state, Event.RETHINK, state.seat)
+
+
+@kernel
+def reorder(state: State, player: Player) -> None:
+    """Two tiles change places."""
+    player.clock = max(player.clock, state.resumes) + 2 * state.setup.pace[state.seat].turn
+    player.wrong_orders -= 1
+    note(state, Event.REORDER, state.seat)
