@@ -9,10 +9,10 @@ from sim.kit import Legal, Rng, first_of, kernel, kind_of
 
 @kernel
 def best_match(view: View, legal: Legal) -> int:
-    best = legal[0]
+    best, closest = legal[0], -math.inf
     for action in legal:
-        if view.match[first_of(action)] > view.match[first_of(best)]:
-            best = action
+        match = view.match[first_of(action)]
+        best, closest = action if match > closest else best, max(match, closest)
     return best
 
 

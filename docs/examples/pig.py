@@ -97,5 +97,5 @@ GAME = kit.Game(
     name="pig", title="Pig", version=1, seats=2, dials=Dials, actions=Action, outcomes=Outcome,
     start=start, legal=legal, observe=observe, apply=apply, score=score,
     events={Action.ROLL: "rolls a {face}", Action.HOLD: "holds, and has {score}"},
-    policies={"hold": hold}, default_policy="hold",
+    policies={"hold": hold}, default_policy="hold", batch=32_768, inline=True,
 )  # fmt: skip

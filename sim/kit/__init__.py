@@ -16,7 +16,7 @@ from sim.kit.records import Array, Grid, Long, Record, array, blank
 from sim.kit.rows import Between, Key, Rows
 from sim.kit.sources import assumed, published, rulebook
 from sim.kit.state import NOBODY, PLAYING, TRUNCATED, GameState, note
-from sim.kit.streams import Rng, below, happens, normal, seek, shuffle, uniform
+from sim.kit.streams import Rng, below, draw, happens, normal, seek, shuffle, uniform
 
 __all__ = [
     "NOBODY",
@@ -54,6 +54,7 @@ __all__ = [
     "below",
     "blank",
     "column",
+    "draw",
     "first_of",
     "happens",
     "intervals",

@@ -57,10 +57,10 @@ def second_of(action: int) -> int:
 
 @kernel
 def is_legal(legal: Legal, action: int) -> bool:
-    for place in range(len(legal)):  # noqa: SIM110 - generators do not compile
-        if legal[place] == action:
-            return True
-    return False
+    found = False
+    for place in range(len(legal)):
+        found |= legal[place] == action  # no early exit, whose branch the processor could not predict
+    return found
 
 
 @kernel

@@ -10,12 +10,13 @@ from typing import Annotated, Any, ParamSpec, TypeVar, cast, get_args, get_origi
 import numba
 from numba.core import config, sigutils, types
 from numba.core.caching import NullCache
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from sim.kit import cache
 from sim.kit.errors import GameError
-from sim.kit.fingerprint import Fingerprinter, digest, is_own
+from sim.kit.fingerprint import Fingerprinter, digest, globals_named, is_own
 from sim.kit.records import dtype_of, is_enum, is_record
 
 P = ParamSpec("P")
@@ -40,14 +41,27 @@ def numba_type(hint: Any) -> Any:
     return {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}.get(hint)
 
 
+class _Apart(Compiler):  # type: ignore[misc]
+    """Promises LLVM that nothing else reaches a function's records, so that it may keep fields in registers."""
+
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
 class Kernel(CPUDispatcher):  # type: ignore[misc]
     """A compiled function. Annotated parameters have one type, so a function compiles once, not per caller."""
 
-    def __init__(self, function: FunctionType, hints: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, function: FunctionType, hints: dict[str, Any] | None = None, *, inline: bool = False, apart: bool = False
+    ) -> None:
         # numba imports a function's module again on loading it, and a user's file or cell may not be importable.
         twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
         twin.__module__ = __name__
-        super().__init__(twin, targetoptions=dict(OPTIONS))
+        super().__init__(
+            twin, targetoptions={**OPTIONS, "forceinline": inline}, pipeline_class=_Apart if apart else Compiler
+        )
+        self.style = inline, apart
         functools.update_wrapper(self, function)
         self.function = function
         self._hints = hints
@@ -77,7 +91,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
                 "Queue the work in the state and do it in a loop."
             )
         declared = [(name, numba_type(hint)) for name, hint in self.hints.items()]
-        current = digest(walk.function(self.py_func), declared, OPTIONS)
+        current = digest(walk.function(self.py_func), declared, OPTIONS, self.style)
         if self._fingerprint not in ("", current):
             self._retired.extend(self.overloads.values())  # running code may still point into them
             self._reset_overloads()
@@ -89,7 +103,12 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         declared = self._declared(arguments)
         returns = numba_type(self.hints["return"]) if "return" in self.hints else None
         with global_compiler_lock:
-            return super().compile(declared if returns is None else returns(*declared))
+            # Rules loop over a handful of things, where vector code only adds to the time to compile and to run.
+            usual, config.LOOP_VECTORIZE = config.LOOP_VECTORIZE, 0
+            try:
+                return super().compile(declared if returns is None else returns(*declared))
+            finally:
+                config.LOOP_VECTORIZE = usual
 
     def address(self, arguments: Sequence[Any]) -> int:
         """Where the machine code for these argument types starts."""
@@ -149,6 +168,29 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
         function.is_kernel = True  # type: ignore[attr-defined]
         return function
     return cast(Callable[P, T], Kernel(cast(FunctionType, function)))
+
+
+def inlined(function: Callable[P, T], *, apart: bool = False) -> Callable[P, T]:
+    """As `kernel`, for a function that is built into its callers however large it is."""
+    return (
+        function
+        if INTERPRETED
+        else cast(Callable[P, T], Kernel(cast(FunctionType, function), inline=True, apart=apart))
+    )
+
+
+def flattened(function: Callable[P, T], twins: dict[int, Any]) -> Callable[P, T]:
+    """A twin of a kernel that is built into its callers, along with every kernel that it names."""
+    if not isinstance(function, Kernel):
+        return function
+    if id(function) not in twins:
+        function.fingerprint(Fingerprinter())  # refuses a circle of calls
+        plain = function.function
+        names = {name: flattened(plain.__globals__[name], twins) for name in globals_named(plain)}
+        scope = {**plain.__globals__, **names}
+        twin = FunctionType(plain.__code__, scope, None, plain.__defaults__, plain.__closure__)
+        twins[id(function)] = Kernel(twin, function.hints, inline=True)
+    return cast(Callable[P, T], twins[id(function)])
 
 
 def is_kernel(function: object) -> bool:

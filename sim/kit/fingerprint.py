@@ -62,10 +62,8 @@ class Fingerprinter:
         if function in self.path:
             return function.__name__
         self.path.append(function)
-        codes = list(_nested(function.__code__))
-        names = tuple(dict.fromkeys(name for code in codes for name in code.co_names))
-        loaded = dict.fromkeys(name for code in codes for name in _globals_loaded(code))
-        reached = [function.__globals__[name] for name in loaded if name in function.__globals__]
+        names = tuple(dict.fromkeys(name for code in _nested(function.__code__) for name in code.co_names))
+        reached = [function.__globals__[name] for name in globals_named(function)]
         reached += [cell.cell_contents for cell in function.__closure__ or ()]
         parts = [function.__code__, function.__defaults__, function.__kwdefaults__, *reached]
         self._done[id(function)] = digest(*(self.value(part, names) for part in parts))
@@ -122,6 +120,11 @@ def _users_source(function: FunctionType) -> bytes:
     """A plain function may have a numba overload beside it, which no walk can reach."""
     file = Path(function.__code__.co_filename)
     return file.read_bytes() if not is_own(function.__module__) and file.is_file() else b""
+
+
+def globals_named(function: FunctionType) -> list[str]:
+    loaded = dict.fromkeys(name for code in _nested(function.__code__) for name in _globals_loaded(code))
+    return [name for name in loaded if name in function.__globals__]
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

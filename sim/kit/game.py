@@ -48,6 +48,7 @@ class Game:
     headline: Callable[[Any], Sequence[str]] | None = None
     max_turns: int = 1000
     batch: int = 8192
+    inline: bool = False
     default_policy: str = "random"
     policies: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     studies: Mapping[str, Callable[..., Finding]] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Calls and copies by address, so that one compiled loop serves every game and policy.
+"""Machine operations that numba lacks: chiefly calls and copies by address, so that one loop serves every game.
 
 Each operation has a plain Python twin for NUMBA_DISABLE_JIT=1. Nothing here is for authors of games.
 """
@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
@@ -166,3 +167,18 @@ def first(values: Any, count: int) -> Any:
     part = values[:count]
     part.flags.writeable = False
     return part
+
+
+def _high_product(_typing: Any, word: Any, count: Any) -> Any:
+    def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(factor, wide) for factor in arguments))
+        return builder.trunc(builder.lshr(product, wide(64)), arguments[0].type)
+
+    return types.int64(types.uint64, types.int64), build
+
+
+@_compiled_as(_high_product)
+def high_product(word: np.uint64, count: int) -> int:
+    """The upper half of a 128-bit product, which is one instruction."""
+    return (int(word) * int(count)) >> 64

@@ -10,12 +10,13 @@ from typing import Annotated
 import numpy as np
 
 from sim.kit.compiling import kernel
+from sim.kit.pointers import high_product
 from sim.kit.records import Array, Record
 
 # Mixed with a plain int, a uint64 turns signed or float, so every constant here is cast.
 Word = Annotated[np.uint64, np.uint64]
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
-LOW_HALF = np.uint64(0xFFFFFFFF)
+STRIDE = np.uint64(0xD1342543DE82EF95)  # any odd number but GAMMA, so that keys are not a stream's own draws
 UNIT = 2.0**-53
 
 
@@ -24,6 +25,7 @@ class Rng(Record):
 
     origin: Word
     position: Word
+    word: Word  # the next draw, made ahead so that a rule need not wait for it
 
 
 def key_of(name: object) -> np.uint64:
@@ -41,13 +43,18 @@ def mix(word: Word) -> Word:
 @kernel
 def branch(key: Word, number: int) -> Word:
     """The key of one game of a run, or of one place in a stream."""
-    return mix(mix(key + np.uint64(number) * GAMMA) + GAMMA)
+    return mix(key + np.uint64(number) * STRIDE)
+
+
+@kernel
+def move_to(rng: Rng, position: Word) -> None:
+    rng.position, rng.word = position, mix(position)
 
 
 @kernel
 def open_stream(rng: Rng, game_key: Word, name_key: Word) -> None:
     rng.origin = mix(game_key ^ name_key)
-    rng.position = rng.origin
+    move_to(rng, rng.origin + GAMMA)
 
 
 @kernel
@@ -57,13 +64,14 @@ def seek(rng: Rng, place: int) -> None:
     What is drawn there does not depend on how much was drawn before, so two scenarios keep the same luck
     after their games part ways. Seeking the same place twice repeats its draws.
     """
-    rng.position = branch(rng.origin, place)
+    move_to(rng, branch(rng.origin, place) + GAMMA)
 
 
 @kernel
 def next_word(rng: Rng) -> Word:
-    rng.position += GAMMA
-    return mix(rng.position)
+    word = rng.word
+    move_to(rng, rng.position + GAMMA)
+    return word
 
 
 @kernel
@@ -81,20 +89,26 @@ def happens(rng: Rng, probability: float) -> bool:
 @kernel
 def below(rng: Rng, count: int) -> int:
     """A whole number from 0 to `count` - 1. It takes one draw; the bias is under `count` / 2**64."""
-    word, span, half = next_word(rng), np.uint64(count), np.uint64(32)
-    return int(np.int64(((word >> half) * span + (((word & LOW_HALF) * span) >> half)) >> half))
+    return high_product(next_word(rng), count)
+
+
+@kernel
+def draw(rng: Rng, items: Array[int], place: int, count: int) -> int:
+    """Swap a random one of the numbers from `place` up to `count` into `place`, and return it: a lazy shuffle."""
+    other = place + below(rng, count - place)
+    items[place], items[other] = items[other], items[place]
+    return items[place]
 
 
 @kernel
 def shuffle(rng: Rng, items: Array[int], count: int) -> None:
     """Shuffle the first `count` numbers in place."""
     for place in range(count - 1):
-        other = place + below(rng, count - place)
-        items[place], items[other] = items[other], items[place]
+        draw(rng, items, place, count)
 
 
-# The ziggurat method with Doornik's (2005) constants for 128 layers.
-TAIL, LAYER_AREA, LAYERS = 3.442619855899, 9.91256303526217e-3, 128
+# The ziggurat method of Marsaglia and Tsang (2000), with their constants for 256 layers.
+TAIL, LAYER_AREA, LAYERS = 3.6541528853610088, 4.92867323399e-3, 256
 
 
 def _layer_edges() -> list[float]:
@@ -105,6 +119,8 @@ def _layer_edges() -> list[float]:
 
 
 EDGES = np.array(_layer_edges())
+STEPS = EDGES * 2.0**-52
+HEIGHTS = np.exp(-0.5 * EDGES**2)
 
 
 @kernel
@@ -117,9 +133,8 @@ def _tail(rng: Rng) -> float:
 
 @kernel
 def _under_curve(rng: Rng, layer: int, value: float) -> bool:
-    outer = math.exp(-0.5 * (EDGES[layer] * EDGES[layer] - value * value))
-    inner = math.exp(-0.5 * (EDGES[layer + 1] * EDGES[layer + 1] - value * value))
-    return inner + uniform(rng) * (outer - inner) < 1.0
+    height: float = HEIGHTS[layer] + uniform(rng) * (HEIGHTS[layer + 1] - HEIGHTS[layer])
+    return height < math.exp(-0.5 * value * value)
 
 
 @kernel
@@ -128,7 +143,7 @@ def normal(rng: Rng) -> float:
     while True:
         word = next_word(rng)
         layer = int(np.int64(word & np.uint64(LAYERS - 1)))
-        value: float = (2.0 * UNIT * int(np.int64(word >> np.uint64(11))) - 1.0) * EDGES[layer]
+        value: float = int(np.int64(word >> np.uint64(11)) - 2**52) * STEPS[layer]
         if abs(value) < EDGES[layer + 1]:
             return value
         if layer == 0:

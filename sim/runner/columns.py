@@ -97,9 +97,11 @@ def batch_of(specs: Sequence[ColumnSpec], ends: Any, rows: Any) -> Batch:
 
 
 def _indices(spec: ColumnSpec, column: Any) -> Any:
-    indices = np.full(len(column), -1, np.int16)
-    for index, code in enumerate(spec.codes or range(len(spec.labels))):
-        np.putmask(indices, column == code, index)
+    codes = np.array(spec.codes or range(len(spec.labels)))
+    below = codes.min() - 1
+    lookup = np.full(codes.max() - below + 2, -1, np.int16)  # whatever is out of range lands on an end
+    lookup[codes - below] = np.arange(len(codes))
+    indices = lookup.take(column - below, mode="clip")
     strays = column[indices < 0]
     if len(strays := strays[strays >= 0] if spec.optional else strays):
         raise GameError(f'The game wrote {strays[0]} in the column "{spec.name}", which has no such value.')

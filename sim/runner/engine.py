@@ -40,6 +40,13 @@ def mode_of(spec: PolicySpec) -> Mode:
     return Mode.BATCHED if getattr(spec.target, "is_batched", False) else Mode.PYTHON
 
 
+def _built_in_policy(plan: Plan) -> Any:
+    """The policy to compile into the loop, if any. For a large game that would cost much and gain little."""
+    policy = plan.chosen[0].target
+    plain = all(spec.target is policy and not (spec.without or spec.lookahead) for spec in plan.chosen)
+    return policy if plain and is_kernel(policy) and plan.game.inline else None
+
+
 def _compiled(function: Any, hints: Sequence[Any]) -> int:
     try:
         return entry_point(function, hints) if function else 0
@@ -77,7 +84,7 @@ class Engine:
         looks_ahead = any(spec.lookahead for spec in plan.chosen)
         for name, value in {
             "start": _compiled(game.start, (game.state, game.chance)),
-            "take_turns": _compiled(_turn_taker(game), (Lane,)),
+            "take_turns": _compiled(_turn_taker(game, _built_in_policy(plan)), (Lane,)),
             "score": _compiled(game.score, (game.state, game.row)),
             "redraw": _compiled(looks_ahead and game.redraw, (game.state, int, Rng)),
             "reward": _compiled(looks_ahead and game.reward, (game.state, int)),

@@ -6,9 +6,10 @@ next decision. Only `turn_taker` is compiled for each game. The rest works by ad
 
 from collections.abc import Callable
 from enum import IntEnum
+from typing import Any
 
 from sim.kit.actions import Choices, is_legal, kind_of, pick
-from sim.kit.compiling import kernel
+from sim.kit.compiling import flattened, inlined, kernel, parameter_hints
 from sim.kit.game import Game
 from sim.kit.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
 from sim.kit.records import Array, Long, Record, array, dtype_of, offset_of
@@ -79,6 +80,7 @@ class Lane(Record):
     answer: Long
     turn: int
     decisions: int  # in this turn
+    waiting_for: int
     seats: Array[Seat] = array(MOST_SEATS)
     choices: Choices
     offered: Choices  # the choices less the kinds that are denied
@@ -116,8 +118,11 @@ rng_at, key_at, end_at = reader_of(Rng), reader_of(Key), reader_of(End)
 @kernel
 def offer(lane: Lane, denied: int) -> Choices:
     """The legal actions that are not denied; all of them if that would leave none."""
-    if denied == 0:
-        return lane.choices
+    return lane.choices if denied == 0 else withhold(lane, denied)
+
+
+@kernel
+def withhold(lane: Lane, denied: int) -> Choices:
     offered = lane.offered
     offered.count = 0
     for place in range(lane.choices.count):
@@ -128,59 +133,21 @@ def offer(lane: Lane, denied: int) -> Choices:
 
 
 @kernel
-def accept(lane: Lane, seat: Seat, action: int) -> int:
-    """The action to play for a policy's answer, or -1 if the answer is illegal."""
-    if not is_legal(first(lane.choices.actions, lane.choices.count), action):
-        return -1
-    if seat.denied:
-        offered = offer(lane, seat.denied)
-        allowed = first(offered.actions, offered.count)
-        if not is_legal(allowed, action):
-            return pick(seat.rng, allowed)
-    return action
+def overrule(lane: Lane, seat: Seat, action: int) -> int:
+    """A policy that insists on a kind of action that it is denied plays any other instead."""
+    offered = offer(lane, seat.denied)
+    allowed = first(offered.actions, offered.count)
+    return action if is_legal(allowed, action) else pick(seat.rng, allowed)
 
 
-def turn_taker(game: Game) -> Callable[[Lane], int]:
-    """The loop over one game's decisions, with that game's rules compiled into it."""
-    legal, observe, apply = game.legal, game.observe, game.apply
-    state_at, chance_at, view_at = reader_of(game.state), reader_of(game.chance), reader_of(game.view)
-
-    @kernel
-    def take_turns(lane: Lane) -> int:
-        state, chance, header = state_at(lane.state), chance_at(lane.chance), header_at(lane.state)
-        while header.outcome == PLAYING:
-            if not 0 <= header.seat < lane.machine.seats:
-                return Phase.NO_SUCH_SEAT
-            seat = lane.seats[header.seat]
-            if lane.phase == Phase.ANSWERED:
-                answer = lane.answer
-            else:
-                lane.choices.count = 0
-                legal(state, lane.choices)
-                if lane.choices.count == 0:
-                    return Phase.NO_MOVE
-                observe(state, header.seat, view_at(seat.sight))
-                offered = offer(lane, seat.denied)
-                options = first(offered.actions, offered.count)
-                lane.phase = Phase.DECIDING
-                if seat.mode == Mode.COMPILED:
-                    answer = call(seat.decide, (seat.sight, options, seat.rng))
-                elif seat.mode == Mode.COMPILED_WITH_MIND:
-                    answer = call(seat.decide, (seat.sight, options, seat.rng, seat.mind))
-                elif seat.mode == Mode.PYTHON:
-                    answer = call_python(seat.decide, options_key(offered))
-                else:
-                    return Phase.WAITING
-            action = accept(lane, seat, answer)
-            if action < 0:
-                lane.answer = answer
-                return Phase.ILLEGAL
-            lane.phase = Phase.RULES
-            apply(state, action, chance)
-            watch_the_clock(lane, header)
-        return Phase.OVER
-
-    return take_turns
+@inlined
+def ask_anyone(seat: Seat, offered: Choices) -> int:
+    options = first(offered.actions, offered.count)
+    if seat.mode == Mode.COMPILED:
+        return call(seat.decide, (seat.sight, options, seat.rng))
+    if seat.mode == Mode.COMPILED_WITH_MIND:
+        return call(seat.decide, (seat.sight, options, seat.rng, seat.mind))
+    return call_python(seat.decide, options_key(offered))
 
 
 @kernel
@@ -194,13 +161,71 @@ def options_key(offered: Choices) -> int:
     return key
 
 
-@kernel
-def watch_the_clock(lane: Lane, header: GameState) -> None:
-    lane.decisions = (lane.decisions + 1) * int(header.turn == lane.turn)
-    lane.turn = header.turn
-    if header.outcome == PLAYING and (header.turn > lane.machine.max_turns or lane.decisions > DECISIONS_IN_A_TURN):
-        header.outcome = TRUNCATED
-        header.turn = min(header.turn, lane.machine.max_turns)
+def _asking_only(game: Game, decide: Callable[..., int]) -> Callable[[Seat, Choices], int]:
+    view_at, minds = reader_of(game.view), parameter_hints(decide)[3:]
+    mind_at = reader_of(minds[0] if minds else Key)
+
+    def ask(seat: Seat, offered: Choices) -> int:
+        return decide(view_at(seat.sight), first(offered.actions, offered.count), seat.rng)
+
+    def ask_with_mind(seat: Seat, offered: Choices) -> int:
+        return decide(view_at(seat.sight), first(offered.actions, offered.count), seat.rng, mind_at(seat.mind))
+
+    return inlined(ask_with_mind if minds else ask)
+
+
+def turn_taker(game: Game, policy: Callable[..., int] | None = None) -> Callable[[Lane], int]:
+    """The loop over one game's decisions, with that game's rules compiled into it.
+
+    Given a policy, the loop serves only tables where every seat has it and is denied nothing. It then runs
+    as one piece of code with no calls, which pays where a decision takes a few nanoseconds.
+    """
+    general = policy is None
+    twins: dict[int, Any] = {}
+    ask = _asking_only(game, flattened(policy, twins)) if policy else ask_anyone
+    legal, observe, apply = game.legal, game.observe, game.apply
+    if game.inline:
+        legal, observe, apply = flattened(legal, twins), flattened(observe, twins), flattened(apply, twins)
+    state_at, chance_at, view_at = reader_of(game.state), reader_of(game.chance), reader_of(game.view)
+
+    def take_turns(lane: Lane, choices: Choices, state: Any, chance: Any) -> int:
+        turn, decisions = lane.turn, lane.decisions
+        while state.outcome == PLAYING:
+            if not 0 <= state.seat < lane.machine.seats:
+                return Phase.NO_SUCH_SEAT
+            seat = lane.seats[state.seat]
+            if general and lane.phase == Phase.ANSWERED:
+                action = lane.answer
+            else:
+                choices.count = 0
+                legal(state, choices)
+                if choices.count == 0:
+                    return Phase.NO_MOVE
+                observe(state, state.seat, view_at(seat.sight))
+                if general and seat.mode == Mode.BATCHED:
+                    lane.turn, lane.decisions, lane.waiting_for = turn, decisions, state.seat
+                    return Phase.WAITING
+                lane.phase = Phase.DECIDING
+                action = ask(seat, offer(lane, seat.denied) if general else choices)
+            if not is_legal(first(choices.actions, choices.count), action):
+                lane.answer = action
+                return Phase.ILLEGAL
+            if general and seat.denied:
+                action = overrule(lane, seat, action)
+            lane.phase = Phase.RULES
+            apply(state, action, chance)
+            turn, decisions = state.turn, decisions + 1 if state.turn == turn else 0
+            if (turn > lane.machine.max_turns or decisions > DECISIONS_IN_A_TURN) and state.outcome == PLAYING:
+                state.outcome, state.turn = TRUNCATED, min(turn, lane.machine.max_turns)
+        return Phase.OVER
+
+    in_lane = inlined(take_turns, apart=not general)
+
+    @kernel
+    def enter(lane: Lane) -> int:
+        return in_lane(lane, lane.choices, state_at(lane.state), chance_at(lane.chance))
+
+    return enter
 
 
 @kernel

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from sim.kit.actions import MOST_CHOICES
 from sim.kit.compiling import kernel
 from sim.kit.errors import PolicyError
 from sim.kit.pointers import copy_bytes
 from sim.kit.records import dtype_of, fields_of, offset_of
-from sim.runner.loop import LANE_BYTES, Phase, header_at, lane_at, offer
+from sim.kit.streams import move_to
+from sim.runner.loop import LANE_BYTES, Phase, lane_at, offer
 from sim.runner.plan import Plan
 from sim.runner.python_policies import fresh_policy
 from sim.runner.python_streams import BatchRng
@@ -37,37 +37,31 @@ class Views:
 
 @kernel
 def _gather(
-    lanes: int, count: int, group: int, asked: Any, views: int, view_step: int, streams: Any
+    lanes: int, group: int, asked: Any, views: int, view_step: int, legal: Any, streams: Any
 ) -> tuple[int, int]:
-    """Copy out what the policy may see. Returns how many lanes wait for it, and their longest list of actions."""
+    """Copy out what the policy may see. Returns how many lanes wait for it, and their most actions."""
     found, widest = 0, 0
-    for number in range(count):
+    for number in range(len(asked)):
         lane = lane_at(lanes + number * LANE_BYTES)
         if lane.phase == Phase.WAITING:
-            seat = lane.seats[header_at(lane.state).seat]
+            seat = lane.seats[lane.waiting_for]
             if seat.group == group:
                 asked[found], streams[found] = number, seat.rng.position
                 copy_bytes(views + found * view_step, seat.sight, lane.machine.view_bytes)
-                widest = max(widest, offer(lane, seat.denied).count)
-                found += 1
+                offered = offer(lane, seat.denied)
+                for place in range(len(legal)):
+                    legal[place, found] = offered.actions[place] if place < offered.count else -1
+                found, widest = found + 1, max(widest, offered.count)
     return found, widest
 
 
 @kernel
-def _list_legal(lanes: int, asked: Any, legal: Any) -> None:
-    for row in range(len(legal)):
-        lane = lane_at(lanes + int(asked[row]) * LANE_BYTES)
-        offered = offer(lane, lane.seats[header_at(lane.state).seat].denied)
-        for place in range(legal.shape[1]):
-            legal[row, place] = offered.actions[place] if place < offered.count else -1
-
-
-@kernel
-def _hand_back(lanes: int, asked: Any, answers: Any, streams: Any) -> None:
+def _hand_back(lanes: int, asked: Any, answers: Any, streams: Any, drew: bool) -> None:
     for row in range(len(answers)):
         lane = lane_at(lanes + int(asked[row]) * LANE_BYTES)
-        lane.seats[header_at(lane.state).seat].rng.position = streams[row]
         lane.answer, lane.phase = answers[row], Phase.ANSWERED
+        if drew:
+            move_to(lane.seats[lane.waiting_for].rng, streams[row])
 
 
 class NumpySeats:
@@ -89,37 +83,31 @@ class NumpySeats:
         self._views_address, self._views.flags.writeable = self._views.ctypes.data, False
         self._setup = getattr(ctype_of(dtype_of(view)).from_buffer(views), "setup", None)
         self._asked, self._streams = np.zeros(len(lanes), np.int64), np.zeros(len(lanes), np.uint64)
-        self._legal = np.zeros(len(lanes) * MOST_CHOICES, np.int32)
+        self._legal = np.zeros((1, len(lanes)), np.int32)  # a column for each lane; it grows as needed
 
     def answer(self) -> bool:
         """Ask each policy about the lanes that wait for it. False if none was waiting."""
-        answered = False
-        for group, policy in self._policies.items():
-            found, widest = _gather(
-                self._address,
-                len(self._lanes),
-                group,
-                self._asked,
-                self._views_address,
-                self._views.itemsize,
-                self._streams,
-            )
-            if not found:
-                continue
-            legal = self._legal[: found * widest].reshape(found, widest)
-            _list_legal(self._address, self._asked, legal)
-            try:
-                answers = np.asarray(
-                    policy(Views(self._views[:found], self._setup), legal, BatchRng(self._streams[:found]))
-                )
-                if answers.shape != (found,) or answers.dtype.kind not in "iu":
-                    raise ValueError(f"it returned {answers.dtype} of shape {answers.shape}, not {found} whole numbers")
-            except Exception as error:
-                lane = self._lanes[self._asked[0]]
-                raise PolicyError(
-                    f'Policy "{self._specs[group].short}", in a batch that starts with game {lane["game"]}, '
-                    f"turn {max(lane['turn'], 1)}, raised {type(error).__name__}: {error}"
-                ) from error
-            _hand_back(self._address, self._asked, np.ascontiguousarray(answers, np.int64), self._streams)
-            answered = True
-        return answered
+        return sum(self._ask(group) for group in self._policies) > 0
+
+    def _ask(self, group: int) -> int:
+        views = (self._views_address, self._views.itemsize)
+        found, widest = _gather(self._address, group, self._asked, *views, self._legal, self._streams)
+        if widest > len(self._legal):
+            self._legal = np.zeros((widest, len(self._lanes)), np.int32)
+            return self._ask(group)
+        if not found:
+            return 0
+        rng = BatchRng(self._streams[:found])
+        try:
+            legal = self._legal[:widest, :found].T
+            answers = np.asarray(self._policies[group](Views(self._views[:found], self._setup), legal, rng))
+            if answers.shape != (found,) or answers.dtype.kind not in "iu":
+                raise ValueError(f"it returned {answers.dtype} of shape {answers.shape}, not {found} whole numbers")
+        except Exception as error:
+            lane = self._lanes[self._asked[0]]
+            raise PolicyError(
+                f'Policy "{self._specs[group].short}", in a batch that starts with game {lane["game"]}, '
+                f"turn {max(lane['turn'], 1)}, raised {type(error).__name__}: {error}"
+            ) from error
+        _hand_back(self._address, self._asked, np.ascontiguousarray(answers, np.int64), self._streams, rng.drew)
+        return found

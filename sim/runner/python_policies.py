@@ -31,8 +31,7 @@ def python_seat(spec: PolicySpec, place: int, lanes: Any, views: Any, game: Game
     """The function that the loop calls for this seat's decisions. It is on the hot path, so it is kept flat."""
     lane = ctype_of(dtype_of(Lane)).from_buffer(lanes)
     view = ctype_of(dtype_of(game.view)).from_buffer(views)
-    position = lanes["seats"]["rng"]["position"][0, place : place + 1]
-    rng = SeatRng(ctypes.c_uint64.from_address(position.ctypes.data))
+    rng = SeatRng((ctypes.c_uint64 * 3).from_buffer(lane.seats[place].rng))
     known: dict[Any, tuple[Move, ...]] = {}
     denies = bool(spec.without)
 

@@ -1,6 +1,5 @@
 """A seat's stream for Python policies, with the methods of a NumPy Generator."""
 
-import ctypes
 from typing import Any
 
 import numpy as np
@@ -23,12 +22,15 @@ class SeatRng:
     Any other method or form runs on a NumPy Generator seeded by one draw.
     """
 
-    def __init__(self, position: ctypes.c_uint64) -> None:
-        self._position = position
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream  # the words of an Rng record
 
     def _next(self) -> int:
-        position = self._position.value = (self._position.value + STEP) & WORD
-        return int(_mix(position))
+        stream = self._stream
+        word: int = stream[2]
+        position = stream[1] = (stream[1] + STEP) & WORD
+        stream[2] = _mix(position)
+        return word
 
     def _generator(self) -> Any:
         return np.random.default_rng(self._next())
@@ -57,11 +59,12 @@ class BatchRng:
     """One stream for each game of a batch. Every method gives one value for each game."""
 
     def __init__(self, positions: Any) -> None:
-        self._positions = positions
+        self._positions, self.drew = positions, False
 
     def _next(self) -> Any:
+        words, self.drew = _mix(self._positions), True
         self._positions += GAMMA
-        return _mix(self._positions)
+        return words
 
     def _check(self, size: Any) -> None:
         if size not in (None, len(self._positions), self._positions.shape):

@@ -30,6 +30,7 @@ GAME = Game(
     },
     max_turns=100,
     batch=16_384,
+    inline=True,
     default_policy="noisy",
     studies={
         name: later(f"{__name__}.studies", name)

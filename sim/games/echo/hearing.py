@@ -28,7 +28,7 @@ def sound_clue(state: State, clue: int, chance: Chance) -> None:
     seek(chance.tambourine, 2 * state.turn + clue)
     for trait in range(TRAITS):
         work.played[trait] = shared * normal(chance.tambourine)
-        work.emphasis[trait] = math.sqrt(attention(setup, stressed, trait))
+        work.emphasis[trait] = 1.0 if stressed == PLAIN else math.sqrt(attention(setup, stressed, trait))
     for room in range(ROOMS):
         overlap = 0.0
         for trait in range(TRAITS):

@@ -15,7 +15,7 @@ from sim.games.echo.state import (
     State,
     Step,
 )
-from sim.kit import NOBODY, Choices, act, allow, below, first_of, kernel, kind_of, note, shuffle
+from sim.kit import NOBODY, Choices, act, allow, draw, first_of, kernel, kind_of, note, seek, shuffle
 
 
 @kernel
@@ -42,13 +42,13 @@ def start(state: State, chance: Chance) -> None:
 @kernel
 def begin_round(state: State, chance: Chance) -> None:
     for room in range(ROOMS):
-        # Drawing at random from what is left is a shuffle that stops when the game does.
-        drawn = state.dealt + below(chance.deck, state.setup.card_count - state.dealt)
-        state.deck[state.dealt], state.deck[drawn] = state.deck[drawn], state.deck[state.dealt]
-        state.rooms[room], state.tokens[room] = state.deck[state.dealt], room
+        state.rooms[room] = draw(chance.deck, state.deck, state.dealt, state.setup.card_count)
+        state.tokens[room] = room
         state.dealt += 1
         note(state, Event.DEAL, NOBODY, room + 1, state.rooms[room])
-    shuffle(chance.tokens, state.tokens, ROOMS)
+    seek(chance.tokens, state.turn)
+    for clue in range(clues_this_round(state)):
+        draw(chance.tokens, state.tokens, clue, ROOMS)
     state.step, state.clue, state.seat = Step.CLUE, 0, state.ghost
 
 
@@ -92,10 +92,10 @@ def most_votes(state: State) -> int:
 def agreed_room(state: State) -> int:
     """The room that the table agrees on, or UNKNOWN."""
     needed = state.setup.players - 1 if state.setup.agreement == Agreement.UNANIMOUS else most_votes(state)
-    agreed, count = UNKNOWN, 0
+    agreed, count = 0, 0
     for room in range(ROOMS):
-        if state.votes[room] == needed:
-            agreed, count = room, count + 1
+        agreed += room * (state.votes[room] == needed)
+        count += state.votes[room] == needed
     return agreed if count == 1 else UNKNOWN
 
 

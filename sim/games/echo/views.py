@@ -4,7 +4,7 @@ import math
 
 from sim.games.echo.rules import clues_this_round, is_open, left_of
 from sim.games.echo.state import ROOMS, UNKNOWN, State, Step, View
-from sim.kit import Rng, below, kernel, uniform
+from sim.kit import Rng, draw, kernel, uniform
 
 
 @kernel
@@ -40,8 +40,7 @@ def redraw(state: State, seat: int, rng: Rng) -> None:
     The Noise deck has no order to hide: cards are drawn from it at random.
     """
     for place in range(state.flipped, state.setup.tile_count):
-        other = place + below(rng, state.setup.tile_count - place)
-        state.stack[place], state.stack[other] = state.stack[other], state.stack[place]
+        draw(rng, state.stack, place, state.setup.tile_count)
     if seat == state.ghost:
         return
     for clue in range(0 if state.step == Step.CLUE else state.clue, clues_this_round(state)):
