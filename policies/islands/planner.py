@@ -1,0 +1,201 @@
+"""A pilot who weighs where to look, and how to get there, in turns."""
+
+import math
+
+from policies.islands.knowledge import best_tile, on_arrival, or_any, prospects, suspects
+from sim.games.islands.flight import distance
+from sim.games.islands.missions import can_complete, may_claim
+from sim.games.islands.state import CLUES, MOST_ISLANDS, NONE, ROUTES, UNKNOWN, Action, Step, View
+from sim.games.islands.survey import Survey, crash_chance, survey, turns_by, turns_needed
+from sim.kit import Array, Legal, Record, Rng, act, array, below, first_of, is_legal, kernel, kind_of, parameter
+
+# In turns. They steer choices only, and no rule uses them.
+CARD_COST = 0.2  # a damage card that is no duplicate brings the next one nearer
+DETOUR_COST = 0.001  # of two equal routes, take the straighter
+CENTIMETRE_COST = 0.005  # of two equal islands, take the nearer
+HOPELESS = 2.5  # a first flight that needs this many is worth a search for a better one
+SECOND_LOOK = 0.6  # the share of a route's late risks that is left after a stop halfway
+
+
+class Planner(Record):
+    caution: float = parameter(1.0, low=0.01, high=100)  # the weight of what a crash costs beyond its turn
+    surveyed_turn: int
+    surveyed_island: int
+    crash_cost: float
+    routes: Survey  # to the island that was named
+    trial: Survey
+    sure: Array[int] = array(MOST_ISLANDS)
+    unknown: Array[int] = array(MOST_ISLANDS)
+
+
+@kernel
+def islands_to_claim(view: View, bold: bool) -> int:
+    """The treasure island once it is certain; every suspect once a guess is the best hope; otherwise none."""
+    table, ship = view.table, view.table.ships[view.seat]
+    if not may_claim(view.setup, ship):
+        return 0
+    islands = suspects(view)
+    certain, recalled, pressed = islands & (islands - 1) == 0, 0, False
+    for card in range(CLUES):
+        recalled += int(view.clues[card] != UNKNOWN)
+    for seat in range(view.setup.players):
+        rival = table.ships[seat]
+        pressed = pressed or (seat != view.seat and not rival.out and rival.clues_seen == CLUES)
+    guess = (bold and recalled >= 2) or (pressed and ship.clues_seen == CLUES) or not can_complete(table, ship)
+    return islands if certain or guess else 0
+
+
+@kernel
+def nearest_island(view: View) -> int:
+    board, ship = view.setup.board, view.table.ships[view.seat]
+    nearest, least = 0, math.inf
+    for island in range(board.islands):
+        gap = distance(board.circles[island], ship.x, ship.y)
+        if gap < least:
+            nearest, least = island, gap
+    return nearest
+
+
+@kernel
+def cost_of_crash(view: View, goal: int, mind: Planner) -> float:
+    """Turns lost beyond the crash's own: a duplicate card means a trip back from its repair island."""
+    setup, table, cost = view.setup, view.table, CARD_COST
+    for symbol in range(setup.symbols):
+        if table.ships[view.seat].damage >> symbol & 1 and table.in_deck[symbol]:
+            way_back = setup.trips[view.seat, setup.repair_island[symbol], goal].turns
+            cost += max(0.0, way_back - 1) * int(table.in_deck[symbol]) / table.damage_left
+    return mind.caution * cost
+
+
+@kernel
+def hit_chance(view: View, mind: Planner) -> float:
+    """The chance that an unknown tile is wanted. It leaves each island's prospects in the mind."""
+    wanted, hidden, unknown = view.table.ships[view.seat].wanted, 0, 0
+    for island in range(view.setup.board.islands):
+        mind.sure[island], mind.unknown[island] = prospects(view, island)
+        hidden -= mind.sure[island]
+        unknown += mind.unknown[island]
+    for half in range(2):
+        if wanted[half] != NONE and (half == 0 or wanted[0] != wanted[1]):
+            hidden += int(view.table.on_islands[wanted[half]])
+    return hidden / unknown if unknown else 0.0
+
+
+@kernel
+def choose_goal(view: View, base: int, claims: int, may_stay: bool, mind: Planner) -> int:
+    """The island with the most finds for each turn spent reaching and searching it. `base` is the nearest one."""
+    setup, ship = view.setup, view.table.ships[view.seat]
+    chance, goal, best = hit_chance(view, mind), NONE, -1.0
+    for island in range(setup.board.islands):
+        if island == ship.island and not may_stay:
+            continue
+        trip = setup.trips[view.seat, base, island]
+        turns = max(1.0, trip.turns) + trip.crashes * CARD_COST * mind.caution
+        if island != ship.island:
+            turns += CENTIMETRE_COST * distance(setup.board.circles[island], ship.x, ship.y)
+        if claims:
+            rate = (claims >> island & 1) / turns
+        elif mind.sure[island]:
+            rate = 1 / turns
+        else:
+            rate = chance * mind.unknown[island] / (turns + max(0, mind.unknown[island] - 1))
+        if rate > best:
+            goal, best = island, rate
+    return goal
+
+
+@kernel
+def cost_of_route(routes: Survey, route: int, crash_cost: float) -> float:
+    return turns_by(routes, route) + crash_chance(routes, route) * crash_cost + DETOUR_COST * route
+
+
+@kernel
+def cost_of_stopping(routes: Survey, route: int, crash_cost: float) -> float:
+    """Stopping halfway spends a turn for certain, and buys a second look."""
+    early, late = routes.early_crash[route], SECOND_LOOK * routes.late_crash[route]
+    onward = turns_needed(1 - (1 - late) * (1 - SECOND_LOOK * routes.astray[route]))
+    return 1 + onward + early * (2 + crash_cost) + late * crash_cost + DETOUR_COST * route
+
+
+@kernel
+def choose_first_stop(view: View, base: int, goal: int, rng: Rng, mind: Planner) -> int:
+    """Survey the ways that look best from the nearest island, and all the others if those prove hopeless."""
+    setup, ship, seat = view.setup, view.table.ships[view.seat], view.seat
+    mind.crash_cost, mind.surveyed_turn = cost_of_crash(view, goal, mind), view.turn
+    usual = setup.trips[seat, base, goal].first_stop
+    least, first_flight, tried, offset = math.inf, math.inf, 0, 0
+    for attempt in range(3 + setup.board.islands):
+        if attempt == 3:
+            if first_flight < HOPELESS:
+                break
+            offset = below(rng, setup.board.islands)  # so that a boxed-in ship does not try the same way for ever
+        stop = usual if attempt == 0 else goal if attempt == 1 else base
+        if attempt >= 3:
+            stop = (attempt + offset) % setup.board.islands
+        onward = setup.trips[seat, stop, goal].turns
+        if stop == ship.island or tried >> stop & 1 or 1 + onward >= least:
+            continue
+        tried |= 1 << stop
+        survey(setup, ship, stop, setup.steering_error[seat], mind.trial)
+        cost = math.inf
+        for route in range(ROUTES):
+            cost = min(cost, cost_of_route(mind.trial, route, mind.crash_cost))
+        if cost + onward < least:
+            least, first_flight, mind.surveyed_island, mind.routes = cost + onward, cost, stop, mind.trial
+    return mind.surveyed_island
+
+
+@kernel
+def choose_route(view: View, legal: Legal, mind: Planner) -> int:
+    """The cheapest way to the named island. A pilot who steers perfectly never has to take a risk, and may hover."""
+    named = view.table.named
+    if mind.surveyed_turn != view.turn or mind.surveyed_island != named:
+        mind.crash_cost = cost_of_crash(view, named, mind)
+        survey(view.setup, view.table.ships[view.seat], named, view.setup.steering_error[view.seat], mind.routes)
+    flawless = view.setup.steering_error[view.seat] == 0
+    best, least = legal[0], math.inf
+    for action in legal:
+        kind, route = kind_of(action), first_of(action)
+        if kind == Action.HOVER:
+            risk, cost = 0.0, 1e6
+        elif kind == Action.STOP_SHORT:
+            risk, cost = mind.routes.early_crash[route], cost_of_stopping(mind.routes, route, mind.crash_cost)
+        else:
+            risk, cost = crash_chance(mind.routes, route), cost_of_route(mind.routes, route, mind.crash_cost)
+        if cost < least and not (flawless and risk > 0):
+            best, least = action, cost
+    return best
+
+
+@kernel
+def plan(view: View, legal: Legal, rng: Rng, mind: Planner, bold: bool) -> int:
+    ship = view.table.ships[view.seat]
+    if view.table.step == Step.STEER:
+        return choose_route(view, legal, mind)
+    claims = islands_to_claim(view, bold)
+    if view.table.step == Step.ARRIVED:
+        return on_arrival(view, legal, rng, claims)
+    base, here = ship.island, NONE
+    if base == NONE:
+        base = nearest_island(view)
+    elif claims:
+        here = act(Action.CLAIM) if claims >> base & 1 else NONE
+    else:
+        tile = best_tile(view, base)
+        here = NONE if tile == NONE else act(Action.STAY, tile)
+    goal = choose_goal(view, base, claims, here != NONE and is_legal(legal, here), mind)
+    if goal == ship.island:
+        return here
+    return or_any(act(Action.FLY, choose_first_stop(view, base, goal, rng, mind)), legal, rng)
+
+
+@kernel
+def planner(view: View, legal: Legal, rng: Rng, mind: Planner) -> int:
+    """Weighs routes round the holes against its own steering, the damage it holds and what it remembers."""
+    return plan(view, legal, rng, mind, False)
+
+
+@kernel
+def gambler(view: View, legal: Legal, rng: Rng, mind: Planner) -> int:
+    """Flies as `planner` does, but claims on two clues whenever the rules let it."""
+    return plan(view, legal, rng, mind, True)
