@@ -1,22 +1,11 @@
 """Myriades' policies. They keep no memory of their own: the seat's notes hold all that it has paid time to learn."""
 
-from sim.games.myriades.puzzle import is_current, is_whole, size_of
+from sim.games.myriades.masks import any_in, first_in, size_of
+from sim.games.myriades.puzzle import is_current, is_whole
 from sim.games.myriades.state import CORNERS, SIDE, TILES, UNKNOWN, Action, Notes, View
 from sim.kit import Legal, Rng, act, below, is_legal, kernel, kind_of, pick
 
 NONE = -1
-
-
-@kernel
-def first_in(members: int) -> int:
-    return size_of((members & -members) - 1)
-
-
-@kernel
-def any_in(members: int, rng: Rng) -> int:
-    for _ in range(below(rng, size_of(members))):
-        members &= members - 1
-    return first_in(members)
 
 
 @kernel

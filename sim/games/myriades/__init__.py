@@ -1,6 +1,6 @@
 """Myriades: a race to build the island that a card foretells."""
 
-from sim.games.myriades import rules, setup, views
+from sim.games.myriades import imagining, rules, setup, views
 from sim.games.myriades.dials import Dials
 from sim.games.myriades.state import EVENTS, MOST_CARDS, Action, Outcome
 from sim.kit import Game, later
@@ -19,7 +19,7 @@ GAME = Game(
     observe=views.observe,
     apply=rules.apply,
     score=rules.score,
-    redraw=views.redraw,
+    redraw=imagining.redraw,
     reward=views.reward,
     configure=setup.configure,
     labels=setup.labels,

@@ -112,6 +112,14 @@ class Dials(kit.Dials):
             high=1,
         )
     )
+    unevenness = kit.per_seat(
+        kit.Number(
+            0,
+            "How much a seat's speed varies from round to round: 0.2 is a standard deviation of about 20%.",
+            assumed("Never measured. At 0, all luck comes from the search itself.", between=(0, 0.3)),
+            high=1,
+        )
+    )
     handicap = kit.per_seat(kit.Switch(False, "The seat keeps three tiles for the whole game.", rulebook()))
     cards_to_win = kit.Whole(5, "Cards that win the game.", rulebook(), low=1, high=MOST_CARDS)
     fourth_tile_at = kit.Whole(2, "Cards held at which a seat takes tile 4.", rulebook(), high=MOST_CARDS)

@@ -1,5 +1,6 @@
 """One seat's work on the card: what each look and move costs, and what the seat learns from it."""
 
+from sim.games.myriades.masks import size_of
 from sim.games.myriades.state import (
     CORNERS,
     EVERY_CORNER,
@@ -21,13 +22,6 @@ LIES = 2 * SIDE * SIDE  # either side up, and any corner of each side first
 
 
 @kernel
-def size_of(members: int) -> int:
-    """How many tiles or corners a bit mask holds."""
-    pairs = members - ((members >> 1) & 0b010101)
-    return (pairs & 3) + ((pairs >> 2) & 3) + (pairs >> 4)
-
-
-@kernel
 def is_whole(notes: Notes) -> bool:
     return notes.placed == (1 << notes.tiles) - 1
 
@@ -46,18 +40,24 @@ def forget(notes: Notes) -> None:
 
 
 @kernel
+def lay(player: Player, tile: int, rng: Rng) -> None:
+    """Any way up and any way round."""
+    lie = below(rng, LIES)
+    up, first_above, first_below = lie % 2, lie // 2 % SIDE, lie // CORNERS
+    for step in range(SIDE):
+        player.printed[tile, step] = CORNERS * tile + SIDE * up + (first_above + step) % SIDE
+        player.printed[tile, SIDE + step] = CORNERS * tile + SIDE * (1 - up) + (first_below + step) % SIDE
+
+
+@kernel
 def scatter(player: Player, order_matters: bool, rng: Rng) -> None:
-    """The tiles lie apart, any way up and any way round, and the seat knows nothing of the card."""
+    """The tiles lie apart, and the seat knows nothing of the card."""
     notes, orders = player.notes, 1
     notes.placed, notes.gap = 0, UNKNOWN
     forget(notes)
     for tile in range(notes.tiles):
         notes.corner[tile], notes.side[tile] = OUT, 0
-        lie = below(rng, LIES)
-        up, first_above, first_below = lie % 2, lie // 2 % SIDE, lie // CORNERS
-        for step in range(SIDE):
-            player.printed[tile, step] = SIDE * up + (first_above + step) % SIDE
-            player.printed[tile, SIDE + step] = SIDE * (1 - up) + (first_below + step) % SIDE
+        lay(player, tile, rng)
     for tile in range(STARTING_TILES - 1, notes.tiles if order_matters else 0):
         orders *= tile  # n tiles go round a centre in (n - 1)! orders
     player.wrong_orders = below(rng, orders)
@@ -69,7 +69,7 @@ def island_of(setup: Setup, player: Player, tiles: int) -> int:
     island = 0
     for tile in range(TILES):
         if (tiles >> tile) & 1:
-            island += setup.corners[tile, player.printed[tile, player.notes.corner[tile]]]
+            island += setup.corners[player.printed[tile, player.notes.corner[tile]]]
     return island
 
 
@@ -80,17 +80,25 @@ def gap_between(island: int, card: int) -> int:
 
 
 @kernel
-def misread(state: State, rng: Rng) -> int:
+def may_fit(setup: Setup, island: int, card: int, to_come: int) -> bool:
+    """Nothing is there that the card has no room for, and the tiles to come can bring as many symbols as it lacks."""
+    missing = symbols(card) - symbols(island)
+    in_reach = (to_come * setup.fewest_symbols <= missing) & (missing <= to_come * setup.most_symbols)
+    return in_reach & (surplus(island, card) == 0)
+
+
+@kernel
+def misread(state: State, card: int, rng: Rng) -> int:
     """The card with one symbol more or fewer, which comes to the same as miscounting the island."""
-    setup = state.setup
-    card, kind = setup.cards[state.card], setup.kinds[below(rng, setup.kinds_used)]
+    kind = state.setup.kinds[below(rng, state.setup.kinds_used)]
     note(state, Event.MISCOUNT, state.seat, kind)
     return card - one(kind) if below(rng, 2) and amount_of(card, kind) else card + one(kind)
 
 
 @kernel
 def card_as_counted(state: State, rng: Rng) -> int:
-    return misread(state, rng) if happens(rng, state.setup.miscount[state.seat]) else state.setup.cards[state.card]
+    card = state.players[state.seat].prophecy
+    return misread(state, card, rng) if happens(rng, state.setup.miscount[state.seat]) else card
 
 
 @kernel
@@ -105,29 +113,25 @@ def begin_notes(notes: Notes, tile: int) -> None:
 def look(state: State, player: Player, tile: int, rng: Rng) -> None:
     """Count a tile's corners, upper side first, each together with the other tiles in the archipelago.
 
-    A corner fits if it brings nothing that the card lacks room for, and leaves a number of symbols that the
-    remaining tiles could bring. Counted alone, the tile is screened: a corner that fails is ruled out for the
-    round, and later looks skip it. A look ends early at a corner that completes the island.
+    Counted alone, the tile is screened: a corner that cannot fit is ruled out for the round, and later looks
+    skip it. A look ends early at a corner that completes the island.
     """
-    setup, notes, pace = state.setup, player.notes, state.setup.pace[state.seat]
+    setup, notes, pace = state.setup, player.notes, player.pace
     others = notes.placed & ~(1 << tile)
     if not others:
         notes.possible[tile] = EVERY_CORNER
     begin_notes(notes, tile)
     card, island = card_as_counted(state, rng), island_of(setup, player, others)
     to_come = notes.tiles - size_of(others) - 1
-    fewest, most = to_come * setup.fewest_symbols, to_come * setup.most_symbols
     possible, first, counted, wrong = notes.possible[tile], SIDE * notes.side[tile], 0, 0
     for step in range(CORNERS):
         corner = first + step if first + step < CORNERS else step - SIDE
         if (possible >> corner) & 1:
-            total = island + setup.corners[tile, player.printed[tile, corner]]
-            extra = surplus(total, card)
-            missing = extra + symbols(card) - symbols(total)
-            notes.gaps[tile, corner] = extra + missing
+            total = island + setup.corners[player.printed[tile, corner]]
+            notes.gaps[tile, corner] = gap_between(total, card)
             counted |= 1 << corner
-            wrong |= int((extra > 0) | (missing < fewest) | (missing > most)) << corner
-            if to_come + extra + missing == 0:
+            wrong |= int(not may_fit(setup, total, card, to_come)) << corner
+            if to_come == 0 and total == card:
                 break
     underside = ((1 << SIDE) - 1) << (SIDE - first)
     player.clock += pace.count * max(1, size_of(counted)) + (pace.flip if counted & underside else 0)
@@ -145,7 +149,7 @@ def look(state: State, player: Player, tile: int, rng: Rng) -> None:
 @kernel
 def handle(state: State, player: Player, tile: int) -> None:
     """Hands wait for a check to end, and moving a tile spoils every count that included it."""
-    player.clock = max(player.clock, state.resumes) + state.setup.pace[state.seat].turn
+    player.clock = max(player.clock, state.resumes) + player.pace.turn
     notes = player.notes
     notes.gap = UNKNOWN
     for other in range(TILES):
@@ -155,13 +159,11 @@ def handle(state: State, player: Player, tile: int) -> None:
 @kernel
 def turn(state: State, player: Player, tile: int, corner: int, rng: Rng) -> None:
     """Bring a corner to the centre, flipping the tile if need be. A whole island is counted, unless it just was."""
-    setup, notes, pace = state.setup, player.notes, state.setup.pace[state.seat]
+    setup, notes, pace = state.setup, player.notes, player.pace
     handle(state, player, tile)
     flips = int(corner >= SIDE) != notes.side[tile]
     player.clock += pace.flip if flips else 0
-    note(
-        state, Event.FLIP if flips else Event.TURN, state.seat, tile + 1, CORNERS * tile + player.printed[tile, corner]
-    )
+    note(state, Event.FLIP if flips else Event.TURN, state.seat, tile + 1, player.printed[tile, corner])
     if not is_current(notes, tile):
         begin_notes(notes, tile)
     notes.corner[tile], notes.side[tile] = corner, int(corner >= SIDE)
@@ -185,7 +187,7 @@ def lift(state: State, player: Player, tile: int) -> None:
 @kernel
 def rethink(state: State, player: Player) -> None:
     """The way out for a seat whose miscount ruled out the solution."""
-    player.clock += state.setup.pace[state.seat].count
+    player.clock += player.pace.count
     forget(player.notes)
     note(state, Event.RETHINK, state.seat)
 
@@ -193,6 +195,6 @@ def rethink(state: State, player: Player) -> None:
 @kernel
 def reorder(state: State, player: Player) -> None:
     """Two tiles change places."""
-    player.clock = max(player.clock, state.resumes) + 2 * state.setup.pace[state.seat].turn
+    player.clock = max(player.clock, state.resumes) + 2 * player.pace.turn
     player.wrong_orders -= 1
     note(state, Event.REORDER, state.seat)

@@ -1,5 +1,7 @@
 """Myriades' rules: the race for each card. Every seat has a clock, and the one whose clock is earliest acts next."""
 
+import math
+
 from sim.games.myriades.puzzle import (
     gap_between,
     is_current,
@@ -30,12 +32,14 @@ from sim.kit import (
     PLAYING,
     TRUNCATED,
     Choices,
+    Rng,
     act,
     allow,
     below,
     first_of,
     kernel,
     kind_of,
+    normal,
     note,
     second_of,
     seek,
@@ -62,6 +66,16 @@ def start(state: State, chance: Chance) -> None:
 
 
 @kernel
+def set_pace(state: State, seat: int, rng: Rng) -> None:
+    """An uneven player has good rounds and bad ones."""
+    usual, pace, spread = state.setup.pace[seat], state.players[seat].pace, state.setup.unevenness[seat]
+    seek(rng, state.turn)
+    slowness = math.exp(spread * normal(rng)) if spread else 1.0
+    pace.count, pace.turn = math.ceil(usual.count * slowness), math.ceil(usual.turn * slowness)
+    pace.flip = math.ceil(usual.flip * slowness)
+
+
+@kernel
 def reveal(state: State, chance: Chance) -> None:
     setup, top = state.setup, state.turn - 1
     # Drawing at random from what is left is a shuffle that stops when the game does.
@@ -71,7 +85,9 @@ def reveal(state: State, chance: Chance) -> None:
     note(state, Event.REVEAL, NOBODY, state.revealed / SECOND, state.card)
     for seat in range(setup.players):
         player = state.players[seat]
-        player.clock, player.notes.tiles = state.revealed, tiles_of(state, seat)
+        player.prophecy, player.clock = setup.cards[state.card], state.revealed
+        player.notes.tiles = tiles_of(state, seat)
+        set_pace(state, seat, chance.form[seat])
         seek(chance.lie[seat], state.turn)
         seek(chance.counting[seat], state.turn)
         scatter(player, setup.order_matters, chance.lie[seat])
@@ -100,7 +116,7 @@ def tap(state: State, player: Player) -> bool:
         player.clock = state.resumes  # a rival's tap is still being checked
         return False
     state.resumes = player.clock + setup.check
-    notes.gap = gap_between(island_of(setup, player, notes.placed), setup.cards[state.card])
+    notes.gap = gap_between(island_of(setup, player, notes.placed), player.prophecy)
     if notes.gap == 0 and player.wrong_orders == 0:
         return True
     note(state, Event.FALSE_TAP, state.seat, player.clock / SECOND)

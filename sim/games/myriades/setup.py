@@ -117,7 +117,7 @@ def configure(dials: Dials, setup: Any) -> None:
     kinds = np.flatnonzero(amounts.any(axis=0))
     setup.kinds_used, setup.kinds[: len(kinds)] = len(kinds), kinds
     setup.fewest_symbols, setup.most_symbols = amounts.sum(axis=1).min(), amounts.sum(axis=1).max()
-    setup.corners[:] = corner_tallies(dials.tiles)
+    setup.corners[:] = corner_tallies(dials.tiles).ravel()
 
     deck = np.repeat(_card_tallies(dials.cards), [card.copies for card in dials.cards])
     setup.card_count, setup.cards[: len(deck)] = len(deck), deck

@@ -83,6 +83,7 @@ class Setup(Record):
     free_taps: bool
     handicap: Array[bool] = array(MOST_PLAYERS)
     miscount: Array[float] = array(MOST_PLAYERS)
+    unevenness: Array[float] = array(MOST_PLAYERS)
     pace: Array[Pace] = array(MOST_PLAYERS)
     check: Long
     reveal: Long
@@ -91,7 +92,7 @@ class Setup(Record):
     kinds: Array[int] = array(len(RESOURCES))  # the resources that the tiles show
     fewest_symbols: int  # on any corner
     most_symbols: int
-    corners: Grid[Long] = array(TILES, CORNERS)
+    corners: Array[Long] = array(TILES * CORNERS)  # tile by tile, front then back
     card_count: int
     cards: Array[Long] = array(MOST_CARDS)
     rank_count: int
@@ -119,10 +120,12 @@ class Notes(Record):
 
 class Player(Record):
     notes: Notes
+    prophecy: Long  # the card's resources; `redraw` puts others here, so that looking ahead cannot solve the card
     clock: Long  # when its last action ends
+    pace: Pace  # in this round
     precedence: int  # who goes first on equal clocks
     wrong_orders: int  # orders of the tiles still to try before the one that joins up
-    printed: Grid[int] = array(TILES, CORNERS)  # which printed corner each of the seat's numbers stands for
+    printed: Grid[int] = array(TILES, CORNERS)  # which of `setup.corners` each of the seat's numbers stands for
     deficit: int  # the most cards by which it has trailed
 
 
@@ -146,6 +149,7 @@ class Chance(Record):
     deck: Rng
     ties: Rng
     lie: Array[Rng] = array(MOST_PLAYERS)
+    form: Array[Rng] = array(MOST_PLAYERS)
     counting: Array[Rng] = array(MOST_PLAYERS)
 
 

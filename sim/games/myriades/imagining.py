@@ -1,0 +1,86 @@
+"""Redrawing what a seat has not worked out, for policies that look ahead.
+
+Imagined games cost no time at the table, so with the real card they would solve it for free. The seat is given
+another puzzle, made up from its notes alone. An answer holds a corner for each tile, in three bits each.
+"""
+
+from sim.games.myriades.masks import any_in, size_of
+from sim.games.myriades.puzzle import island_of, lay, may_fit, scatter
+from sim.games.myriades.state import CORNERS, EVERY_CORNER, TILES, UNKNOWN, Notes, Player, Setup, State
+from sim.kit import Rng, below, kernel
+
+TRIES = 200
+
+
+@kernel
+def corner_in(answer: int, tile: int) -> int:
+    return (answer >> 3 * tile) & 7
+
+
+@kernel
+def is_believable(notes: Notes, answer: int, rng: Rng) -> bool:
+    """Never for an answer that the notes rule out, and less often for one that leaves a fit to coincidence."""
+    as_placed = 0
+    for tile in range(notes.tiles):
+        as_placed |= int(corner_in(answer, tile) == notes.corner[tile]) << tile
+    for tile in range(notes.tiles):
+        if notes.basis[tile] == UNKNOWN:
+            continue
+        still_open = notes.fits[tile] & ~notes.tried[tile]
+        if notes.basis[tile] & ~as_placed:
+            if below(rng, 3):  # about one corner in three fits by chance
+                return False
+        elif not (as_placed >> tile) & 1 and not (still_open >> corner_in(answer, tile)) & 1:
+            return False
+    return as_placed != (1 << notes.tiles) - 1 or notes.gap == 0
+
+
+@kernel
+def imagine_answer(notes: Notes, rng: Rng) -> int:
+    """If no believable answer turns up, the seat has miscounted, and any will do."""
+    for _ in range(TRIES):
+        answer = 0
+        for tile in range(notes.tiles):
+            corner = notes.corner[tile] if notes.gap == 0 else any_in(notes.possible[tile] or EVERY_CORNER, rng)
+            answer |= int(corner) << 3 * tile
+        if is_believable(notes, answer, rng):
+            return answer
+    answer = 0
+    for tile in range(notes.tiles):
+        answer |= below(rng, CORNERS) << 3 * tile
+    return answer
+
+
+@kernel
+def agrees(setup: Setup, player: Player, tile: int, corner: int) -> bool:
+    """Counting the corner again would give the verdicts that are in the notes."""
+    notes, shown = player.notes, setup.corners[player.printed[tile, corner]]
+    possible, basis = (notes.possible[tile] >> corner) & 1, notes.basis[tile]
+    if (notes.screened >> tile) & 1 and may_fit(setup, shown, player.prophecy, notes.tiles - 1) != possible:
+        return False
+    if basis == UNKNOWN or notes.gaps[tile, corner] == UNKNOWN:
+        return True
+    fits = may_fit(setup, shown + island_of(setup, player, basis), player.prophecy, notes.tiles - size_of(basis) - 1)
+    return fits == (notes.fits[tile] >> corner) & 1
+
+
+@kernel
+def redraw(state: State, seat: int, rng: Rng) -> None:
+    """Rivals are imagined to be starting on the card. The deck has no order to hide: it is drawn from at random."""
+    setup, player = state.setup, state.players[seat]
+    for rival in range(setup.players):
+        if rival != seat:
+            scatter(state.players[rival], setup.order_matters, rng)
+    notes = player.notes
+    answer, player.prophecy = imagine_answer(notes, rng), 0
+    for tile in range(notes.tiles):
+        lay(player, tile, rng)
+        player.prophecy += setup.corners[player.printed[tile, corner_in(answer, tile)]]
+    # A tile comes after those beside which it was counted.
+    for depth in range(notes.tiles):
+        for tile in range(notes.tiles):
+            for corner in range(CORNERS if size_of(max(notes.basis[tile], 0)) == depth else 0):
+                for _ in range(TILES * CORNERS):
+                    if corner == corner_in(answer, tile) or agrees(setup, player, tile, corner):
+                        break
+                    player.printed[tile, corner] = below(rng, TILES * CORNERS)
