@@ -1,7 +1,7 @@
 """What follows from a seat's memory of tiles and clues."""
 
-from sim.games.islands.state import CLUES, NONE, UNKNOWN, Action, View
-from sim.kit import Legal, Rng, act, is_legal, kernel, pick
+from sim.games.islands.state import CLUES, MOST_ISLANDS, NONE, UNKNOWN, Action, View
+from sim.kit import Array, Legal, Record, Rng, act, array, below, happens, is_legal, kernel, pick, uniform
 
 
 @kernel
@@ -14,27 +14,55 @@ def suspects(view: View) -> int:
     return islands
 
 
-@kernel
-def prospects(view: View, island: int) -> tuple[int, int]:
-    """How many of an island's tiles are known to be wanted, and how many are unknown."""
-    wanted, sure, unknown = view.table.ships[view.seat].wanted, 0, 0
-    for place in range(view.setup.first_place[island], view.setup.first_place[island + 1]):
-        tile = view.tiles[place]
-        unknown += int(tile == UNKNOWN)
-        sure += int((tile >= 0) & ((tile == wanted[0]) | (tile == wanted[1])))
-    return sure, unknown
+PATIENCE = 20  # rounds without a find
+WHIM = 0.25  # the share of turns after that in which a player tries somewhere else
+
+
+class Prospects(Record):
+    sure: int  # a bit for each island that is known to hold a wanted tile
+    unknown: Array[int] = array(MOST_ISLANDS)  # tiles on each
+    chance: float  # that an unknown tile is wanted
+    finds: int
+    last_find: int  # the turn in which `finds` was seen to change
 
 
 @kernel
-def best_tile(view: View, island: int) -> int:
-    """One known to be wanted, or else an unknown one, or else NONE."""
-    wanted, first, best = view.table.ships[view.seat].wanted, view.setup.first_place[island], NONE
+def take_stock(view: View, prospects: Prospects) -> None:
+    wanted = view.table.ships[view.seat].wanted
+    first, second, sure, hidden, unknown = wanted[0], wanted[1], 0, 0, 0
+    for island in range(MOST_ISLANDS):
+        prospects.unknown[island] = 0
+    for place in range(view.setup.tile_count):
+        tile, island = view.tiles[place], view.setup.island_of[place]
+        needed = int((tile >= 0) & ((tile == first) | (tile == second)))
+        sure, hidden, unknown = sure | needed << island, hidden - needed, unknown + int(tile == UNKNOWN)
+        prospects.unknown[island] += int(tile == UNKNOWN)
+    if first != NONE:
+        hidden += int(view.table.on_islands[first])
+    if second != NONE and second != first:
+        hidden += int(view.table.on_islands[second])
+    prospects.sure, prospects.chance = sure, hidden / unknown if unknown else 0.0
+
+
+@kernel
+def is_restless(view: View, prospects: Prospects, rng: Rng) -> bool:
+    """Whether to name an island at random, without which a forgetful or boxed-in player would go in circles."""
+    ship = view.table.ships[view.seat]
+    finds = 2 * ship.missions_done + int(ship.wanted[0] == NONE) + int(ship.wanted[1] == NONE)
+    if finds != prospects.finds or prospects.last_find == 0:
+        prospects.finds, prospects.last_find = finds, view.turn
+    return view.turn - prospects.last_find > PATIENCE * view.setup.players and happens(rng, WHIM)
+
+
+@kernel
+def best_tile(view: View, island: int, rng: Rng) -> int:
+    """One known to be wanted, or else any unknown one, or else NONE."""
+    wanted, first = view.table.ships[view.seat].wanted, view.setup.first_place[island]
+    best, best_rank = NONE, 0.0
     for place in range(first, view.setup.first_place[island + 1]):
         tile = view.tiles[place]
-        if tile >= 0 and tile in (wanted[0], wanted[1]):
-            return place - first
-        if tile == UNKNOWN and best == NONE:
-            best = place - first
+        rank = 2 * ((tile >= 0) & ((tile == wanted[0]) | (tile == wanted[1]))) + (tile == UNKNOWN) * (1 - uniform(rng))
+        best, best_rank = place - first if rank > best_rank else best, max(rank, best_rank)
     return best
 
 
@@ -44,10 +72,17 @@ def on_arrival(view: View, legal: Legal, rng: Rng, claims: int) -> int:
     island = view.table.ships[view.seat].island
     if claims >> island & 1 and is_legal(legal, Action.CLAIM):
         return Action.CLAIM
-    tile = best_tile(view, island)
+    tile = best_tile(view, island, rng)
     if tile != NONE and is_legal(legal, act(Action.FLIP, tile)):
         return act(Action.FLIP, tile)
     return or_any(Action.PASS, legal, rng)
+
+
+@kernel
+def any_flight(view: View, legal: Legal, rng: Rng) -> int:
+    here, islands = view.table.ships[view.seat].island, view.setup.board.islands
+    island = below(rng, islands) if here == NONE else (here + 1 + below(rng, islands - 1)) % islands
+    return or_any(act(Action.FLY, island), legal, rng)
 
 
 @kernel

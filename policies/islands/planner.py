@@ -2,17 +2,26 @@
 
 import math
 
-from policies.islands.knowledge import best_tile, on_arrival, or_any, prospects, suspects
+from policies.islands.knowledge import (
+    Prospects,
+    any_flight,
+    best_tile,
+    is_restless,
+    on_arrival,
+    or_any,
+    suspects,
+    take_stock,
+)
 from sim.games.islands.flight import distance
 from sim.games.islands.missions import can_complete, may_claim
-from sim.games.islands.state import CLUES, MOST_ISLANDS, NONE, ROUTES, UNKNOWN, Action, Step, View
-from sim.games.islands.survey import Survey, crash_chance, survey, turns_by, turns_needed
-from sim.kit import Array, Legal, Record, Rng, act, array, below, first_of, is_legal, kernel, kind_of, parameter
+from sim.games.islands.state import CLUES, NONE, ROUTES, UNKNOWN, Action, Step, View
+from sim.games.islands.survey import ASTRAY, EARLY, LATE, Scratch, Survey, crash_chance, survey, turns_by, turns_needed
+from sim.kit import Legal, Record, Rng, act, first_of, is_legal, kernel, kind_of, parameter
 
 # In turns. They steer choices only, and no rule uses them.
 CARD_COST = 0.2  # a damage card that is no duplicate brings the next one nearer
 DETOUR_COST = 0.001  # of two equal routes, take the straighter
-CENTIMETRE_COST = 0.005  # of two equal islands, take the nearer
+FAR_COST = 0.0002  # times the square of the distance: of two equal islands, take the nearer
 HOPELESS = 2.5  # a first flight that needs this many is worth a search for a better one
 SECOND_LOOK = 0.6  # the share of a route's late risks that is left after a stop halfway
 
@@ -24,8 +33,8 @@ class Planner(Record):
     crash_cost: float
     routes: Survey  # to the island that was named
     trial: Survey
-    sure: Array[int] = array(MOST_ISLANDS)
-    unknown: Array[int] = array(MOST_ISLANDS)
+    scratch: Scratch
+    prospects: Prospects
 
 
 @kernel
@@ -68,39 +77,21 @@ def cost_of_crash(view: View, goal: int, mind: Planner) -> float:
 
 
 @kernel
-def hit_chance(view: View, mind: Planner) -> float:
-    """The chance that an unknown tile is wanted. It leaves each island's prospects in the mind."""
-    wanted, hidden, unknown = view.table.ships[view.seat].wanted, 0, 0
-    for island in range(view.setup.board.islands):
-        mind.sure[island], mind.unknown[island] = prospects(view, island)
-        hidden -= mind.sure[island]
-        unknown += mind.unknown[island]
-    for half in range(2):
-        if wanted[half] != NONE and (half == 0 or wanted[0] != wanted[1]):
-            hidden += int(view.table.on_islands[wanted[half]])
-    return hidden / unknown if unknown else 0.0
-
-
-@kernel
 def choose_goal(view: View, base: int, claims: int, may_stay: bool, mind: Planner) -> int:
     """The island with the most finds for each turn spent reaching and searching it. `base` is the nearest one."""
-    setup, ship = view.setup, view.table.ships[view.seat]
-    chance, goal, best = hit_chance(view, mind), NONE, -1.0
+    setup, ship, prospects = view.setup, view.table.ships[view.seat], mind.prospects
+    take_stock(view, prospects)
+    sure, chance = (claims, 0.0) if claims else (int(prospects.sure), prospects.chance)
+    goal, best = NONE, -1.0
     for island in range(setup.board.islands):
-        if island == ship.island and not may_stay:
-            continue
-        trip = setup.trips[view.seat, base, island]
-        turns = max(1.0, trip.turns) + trip.crashes * CARD_COST * mind.caution
-        if island != ship.island:
-            turns += CENTIMETRE_COST * distance(setup.board.circles[island], ship.x, ship.y)
-        if claims:
-            rate = (claims >> island & 1) / turns
-        elif mind.sure[island]:
-            rate = 1 / turns
-        else:
-            rate = chance * mind.unknown[island] / (turns + max(0, mind.unknown[island] - 1))
-        if rate > best:
-            goal, best = island, rate
+        trip, circle = setup.trips[view.seat, base, island], setup.board.circles[island]
+        dx, dy = circle.x - ship.x, circle.y - ship.y
+        turns = max(1.0, trip.turns) + trip.crashes * CARD_COST * mind.caution + FAR_COST * (dx * dx + dy * dy)
+        tiles = prospects.unknown[island]
+        certain = sure >> island & 1
+        rate = (1.0 if certain else chance * tiles) / (turns + (0 if certain else max(0, tiles - 1)))
+        better = (rate > best) & (may_stay | (island != ship.island))
+        goal, best = island if better else goal, rate if better else best
     return goal
 
 
@@ -112,31 +103,28 @@ def cost_of_route(routes: Survey, route: int, crash_cost: float) -> float:
 @kernel
 def cost_of_stopping(routes: Survey, route: int, crash_cost: float) -> float:
     """Stopping halfway spends a turn for certain, and buys a second look."""
-    early, late = routes.early_crash[route], SECOND_LOOK * routes.late_crash[route]
-    onward = turns_needed(1 - (1 - late) * (1 - SECOND_LOOK * routes.astray[route]))
+    early, late = routes.risks[EARLY, route], SECOND_LOOK * routes.risks[LATE, route]
+    onward = turns_needed(1 - (1 - late) * (1 - SECOND_LOOK * routes.risks[ASTRAY, route]))
     return 1 + onward + early * (2 + crash_cost) + late * crash_cost + DETOUR_COST * route
 
 
 @kernel
-def choose_first_stop(view: View, base: int, goal: int, rng: Rng, mind: Planner) -> int:
+def choose_first_stop(view: View, base: int, goal: int, mind: Planner) -> int:
     """Survey the ways that look best from the nearest island, and all the others if those prove hopeless."""
     setup, ship, seat = view.setup, view.table.ships[view.seat], view.seat
     mind.crash_cost, mind.surveyed_turn = cost_of_crash(view, goal, mind), view.turn
     usual = setup.trips[seat, base, goal].first_stop
-    least, first_flight, tried, offset = math.inf, math.inf, 0, 0
+    least, first_flight, tried = math.inf, math.inf, 0
     for attempt in range(3 + setup.board.islands):
-        if attempt == 3:
-            if first_flight < HOPELESS:
-                break
-            offset = below(rng, setup.board.islands)  # so that a boxed-in ship does not try the same way for ever
-        stop = usual if attempt == 0 else goal if attempt == 1 else base
-        if attempt >= 3:
-            stop = (attempt + offset) % setup.board.islands
+        if attempt == 3 and first_flight < HOPELESS:
+            break
+        stop = usual if attempt == 0 else goal if attempt == 1 else base if attempt == 2 else attempt - 3
         onward = setup.trips[seat, stop, goal].turns
-        if stop == ship.island or tried >> stop & 1 or 1 + onward >= least:
+        charted = max(1.0, setup.trips[seat, base, stop].nonstop)
+        if stop == ship.island or tried >> stop & 1 or charted + onward >= least:
             continue
         tried |= 1 << stop
-        survey(setup, ship, stop, setup.steering_error[seat], mind.trial)
+        survey(setup, ship, stop, setup.steering_error[seat], mind.trial, mind.scratch)
         cost = math.inf
         for route in range(ROUTES):
             cost = min(cost, cost_of_route(mind.trial, route, mind.crash_cost))
@@ -148,21 +136,22 @@ def choose_first_stop(view: View, base: int, goal: int, rng: Rng, mind: Planner)
 @kernel
 def choose_route(view: View, legal: Legal, mind: Planner) -> int:
     """The cheapest way to the named island. A pilot who steers perfectly never has to take a risk, and may hover."""
-    named = view.table.named
+    named, error = view.table.named, view.setup.steering_error[view.seat]
     if mind.surveyed_turn != view.turn or mind.surveyed_island != named:
         mind.crash_cost = cost_of_crash(view, named, mind)
-        survey(view.setup, view.table.ships[view.seat], named, view.setup.steering_error[view.seat], mind.routes)
-    flawless = view.setup.steering_error[view.seat] == 0
+        survey(view.setup, view.table.ships[view.seat], named, error, mind.routes, mind.scratch)
     best, least = legal[0], math.inf
     for action in legal:
         kind, route = kind_of(action), first_of(action)
+        if kind >= Action.STOP_SHORT and least < 2:
+            break  # these come last, and take two turns at best
         if kind == Action.HOVER:
             risk, cost = 0.0, 1e6
         elif kind == Action.STOP_SHORT:
-            risk, cost = mind.routes.early_crash[route], cost_of_stopping(mind.routes, route, mind.crash_cost)
+            risk, cost = mind.routes.risks[EARLY, route], cost_of_stopping(mind.routes, route, mind.crash_cost)
         else:
             risk, cost = crash_chance(mind.routes, route), cost_of_route(mind.routes, route, mind.crash_cost)
-        if cost < least and not (flawless and risk > 0):
+        if cost < least and (error > 0 or risk == 0):
             best, least = action, cost
     return best
 
@@ -175,18 +164,20 @@ def plan(view: View, legal: Legal, rng: Rng, mind: Planner, bold: bool) -> int:
     claims = islands_to_claim(view, bold)
     if view.table.step == Step.ARRIVED:
         return on_arrival(view, legal, rng, claims)
+    if is_restless(view, mind.prospects, rng):
+        return any_flight(view, legal, rng)
     base, here = ship.island, NONE
     if base == NONE:
         base = nearest_island(view)
     elif claims:
         here = act(Action.CLAIM) if claims >> base & 1 else NONE
     else:
-        tile = best_tile(view, base)
+        tile = best_tile(view, base, rng)
         here = NONE if tile == NONE else act(Action.STAY, tile)
     goal = choose_goal(view, base, claims, here != NONE and is_legal(legal, here), mind)
     if goal == ship.island:
         return here
-    return or_any(act(Action.FLY, choose_first_stop(view, base, goal, rng, mind)), legal, rng)
+    return or_any(act(Action.FLY, choose_first_stop(view, base, goal, mind)), legal, rng)
 
 
 @kernel

@@ -75,7 +75,7 @@ def _overlaps(board: Rows[Feature]) -> Iterator[str]:
     features = board.only(row.kind != "board" for row in board)
     x, y, radius = circles_of(features).T
     for rim in of_kind(board, "board")[:1]:
-        for index in np.flatnonzero(np.hypot(x, y) + radius > rim.radius + TOUCHING):
+        for index in np.flatnonzero(np.hypot(x, y) + radius > rim.radius + TOUCHING).tolist():
             yield f'{features.where(index)}: "{features[index].name}" reaches over the edge of the board. Move it in.'
     depth = radius + radius[:, None] - np.hypot(x - x[:, None], y - y[:, None])
     for later, earlier in np.argwhere(np.tril(depth, -1) > TOUCHING):
@@ -101,7 +101,8 @@ def clue_problems(clues: Rows[Clue], islands: Rows[Feature]) -> Iterator[str]:
         yield f"{clues.origin}: a game draws {CLUES} clues, and there are {len(clues)}. Add some."
     lacking = {name for name in {name for clue in clues for name in clue.islands} if islands.find(name) is None}
     for index, clue in enumerate(clues):
-        yield from (f"{clues.where(index, 'islands')}: {islands.lacks(name)}" for name in clue.islands if name in lacking)
+        for name in sorted(lacking.intersection(clue.islands)):
+            yield f"{clues.where(index, 'islands')}: {islands.lacks(name)}"
     if lacking:
         return
     shows = islands_showing(clues, islands)

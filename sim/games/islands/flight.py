@@ -12,8 +12,7 @@ STROKE = 5.0  # centimetres between one slip of the heading and the next
 SLIP = 4 / math.sqrt(30)
 BESIDE = 1.5  # centimetres from a hole's rim to a stranded ship
 HAIR = 1e-6  # keeps a ship that lies on a rim on its own side of it
-ANGLES = np.radians(BENDS)
-COSINES, SINES = np.cos(ANGLES), np.sin(ANGLES)
+COSINES, SINES = np.cos(np.radians(BENDS)), np.sin(np.radians(BENDS))
 
 
 @kernel
@@ -29,15 +28,23 @@ def cell_of(board: Board, x: float, y: float) -> int:
 
 
 @kernel
-def way_to(circle: Circle, x: float, y: float, east: float, north: float) -> float:
-    """How far a ship on this heading flies before it touches the circle."""
+def way_to(circle: Circle, x: float, y: float, east: float, north: float, length: float) -> float:
+    """How far a ship on this heading flies before it touches the circle; infinite if that is beyond `length`."""
     dx, dy = circle.x - x, circle.y - y
     ahead, outside = dx * east + dy * north, dx * dx + dy * dy - circle.radius * circle.radius
-    if outside <= 0:
-        return 0.0
-    if ahead <= 0 or ahead * ahead < outside:
+    nearest = min(length, max(0.0, ahead))
+    if outside > nearest * (2 * ahead - nearest):
         return math.inf
-    return ahead - math.sqrt(ahead * ahead - outside)
+    return min(length, ahead - math.sqrt(max(0.0, ahead * ahead - outside))) if outside > 0 else 0.0
+
+
+@kernel
+def veer(east: float, north: float, slip: float) -> tuple[float, float]:
+    """A heading turned left by a small angle. Taking half of it for its own tangent spares a sine and a cosine."""
+    tangent = slip / 2
+    scale = 1 / (1 + tangent * tangent)
+    cosine, sine = (1 - tangent * tangent) * scale, 2 * tangent * scale
+    return east * cosine - north * sine, north * cosine + east * sine
 
 
 @kernel
@@ -56,9 +63,10 @@ def push(state: State, ship: Ship, east: float, north: float, length: float) -> 
     cell = cell_of(board, ship.x, ship.y)
     for place in range(board.near_count[cell]):
         index = int(board.near[cell, place])
-        way = way_to(board.circles[index], ship.x, ship.y, east, north)
-        counts = index >= board.islands or index == state.table.named or state.setup.any_island_stops
-        if way <= length and counts and index != ship.island:
+        way = way_to(board.circles[index], ship.x, ship.y, east, north, length)
+        if way == math.inf or index == ship.island:
+            continue
+        if state.setup.any_island_stops or index >= board.islands or index == state.table.named:
             length, met, over = way, index, True
     ship.x += length * east
     ship.y += length * north
@@ -75,19 +83,20 @@ def fly(state: State, route: int, stop_short: bool, rng: Rng) -> int:
     setup, ship = state.setup, state.table.ships[state.seat]
     target, error = setup.board.circles[state.table.named], setup.steering_error[state.seat]
     pace = math.exp(error * normal(rng))
-    leg = distance(target, ship.x, ship.y) / (2 * COSINES[route])
+    way = distance(target, ship.x, ship.y)
+    leg = way / (2 * COSINES[route])
     corner = leg * pace
     end = corner if stop_short else (2 * leg + setup.overshoot) * pace
-    bearing = math.atan2(target.y - ship.y, target.x - ship.x)
+    east, north = ((target.x - ship.x) / way, (target.y - ship.y) / way) if way else (1.0, 0.0)
     flown, next_slip = 0.0, 0.0
     while True:
         if flown == next_slip:
-            bearing += SLIP * error * normal(rng)
+            east, north = veer(east, north, SLIP * error * normal(rng))
             next_slip += STROKE
         outward = flown < corner
-        heading = bearing + ANGLES[route] if outward else bearing - ANGLES[route]
+        cosine, sine = COSINES[route], SINES[route] if outward else -SINES[route]
         until = min(next_slip, corner if outward else end)
-        met, over = push(state, ship, math.cos(heading), math.sin(heading), until - flown)
+        met, over = push(state, ship, east * cosine - north * sine, north * cosine + east * sine, until - flown)
         if over or until == end:
             return met
         flown = until

@@ -85,7 +85,7 @@ def end_turn(state: State) -> None:
 
 @kernel
 def has_tiles(state: State, island: int) -> bool:
-    for place in range(state.setup.first_place[island], state.setup.first_place[island + 1]):  # noqa: SIM110
+    for place in range(state.setup.first_place[island], state.setup.first_place[island + 1]):
         if state.tiles[place] != GONE:
             return True
     return False

@@ -14,7 +14,7 @@ from sim.games.islands.dials import Dials, Feature
 from sim.games.islands.flight import STROKE
 from sim.games.islands.memory import span_of
 from sim.games.islands.state import BENDS, CELLS, CLUES, Ship
-from sim.games.islands.survey import Survey, chart_trips
+from sim.games.islands.survey import Scratch, Survey, chart_trips
 from sim.kit import Rows, blank, refuse
 
 OPT_IN = 'Mend the deck, or set blocked_missions to "play" or "swap" to see how often it happens.'
@@ -42,7 +42,9 @@ def _lay_tiles(dials: Dials, setup: Any) -> Iterator[str]:
     setup.tiles[: len(tiles)] = tiles
     holds = np.array([not island.symbol for island in of_kind(dials.board, "island")])
     each, left_over = divmod(len(tiles), int(holds.sum()))
-    setup.first_place[1 : len(holds) + 1] = np.cumsum(holds * (each + (holds.cumsum() <= left_over)))
+    dealt = holds * (each + (holds.cumsum() <= left_over))
+    setup.first_place[1 : len(holds) + 1] = np.cumsum(dealt)
+    setup.island_of[: len(tiles)] = np.repeat(np.arange(len(holds)), dealt)
     if left_over:
         yield f"{len(tiles)} tiles do not divide among {holds.sum()} islands, so the first {left_over} get one more."
 
@@ -75,7 +77,7 @@ def _seat_players(dials: Dials, setup: Any) -> None:
         if (alike := dials.steering_error.index(error)) < seat:
             setup.trips[seat] = setup.trips[alike]
         else:
-            chart_trips(setup, seat, blank(Ship), blank(Survey))
+            chart_trips(setup, seat, blank(Ship), blank(Survey), blank(Scratch))
 
 
 def _cautions(dials: Dials) -> Iterator[str]:

@@ -136,6 +136,7 @@ class Trip(Record):
     turns: float
     crashes: float
     first_stop: int
+    nonstop: float  # turns with no island on the way
 
 
 class Setup(Record):
@@ -158,6 +159,7 @@ class Setup(Record):
     tile_count: int
     tiles: Array[int] = array(MOST_TILES)  # the object on each
     first_place: Array[int] = array(MOST_ISLANDS + 1)  # an island's tiles lie from its entry up to the next
+    island_of: Array[int] = array(MOST_TILES)  # by place
     mission_count: int
     missions: Grid[int] = array(MOST_MISSIONS, 2)
     damage_count: int

@@ -2,84 +2,91 @@
 
 import math
 
-from sim.games.islands.flight import COSINES, SINES, SLIP, STROKE, distance
-from sim.games.islands.state import ROUTES, Setup, Ship
-from sim.kit import Array, Record, array, kernel
+from sim.games.islands.flight import COSINES, SINES, SLIP, distance
+from sim.games.islands.state import MOST_CIRCLES, ROUTES, Setup, Ship
+from sim.kit import Array, Grid, Record, array, kernel
 
 MARGIN = 0.02  # centimetres that even a perfect pilot leaves
-REACH = math.sqrt(7)  # standard deviations beyond which `share_below` is flat
-WIDEST = max(0.5, float((SINES / COSINES).max()) / 2)  # how far from halfway a route gets, as a share of the way
+REACH = math.sqrt(5)  # standard deviations beyond which `share_below` is flat
+SECANTS = 1 / COSINES
+WIDEST_COSINE, WIDEST_SINE = float(COSINES.min()), float(SINES.max())
+EARLY, LATE, ASTRAY = 0, 1, 2
 
 
 class Survey(Record):
-    """The chances of each route to one island."""
+    """For each route to one island, the chances of a crash before halfway, of one after it, and of going astray."""
 
-    early_crash: Array[float] = array(ROUTES)  # before halfway
-    late_crash: Array[float] = array(ROUTES)  # after it, for a ship that gets there
-    astray: Array[float] = array(ROUTES)  # of missing the island, for a ship that does not crash
+    risks: Grid[float] = array(3, ROUTES)
+
+
+class Scratch(Record):
+    nearby: Array[int] = array(MOST_CIRCLES + 1)
 
 
 @kernel
 def scatter(error: float, flown: float) -> float:
-    """How far off line a ship may be after a flight of this length."""
-    strokes = flown / STROKE
-    variance = strokes * (strokes + 1) * (2 * strokes + 1) * (1 / 6)
-    return MARGIN + REACH * SLIP * STROKE * error * math.sqrt(variance)
+    """How far off line a ship may be. The parabola is within 5% of the sum of the slips from 5 cm to 40."""
+    return MARGIN + REACH * SLIP * error * flown * (0.86 + 0.025 * flown)
 
 
 @kernel
 def share_below(place: float) -> float:
     """A bell curve from -1 to 1, summed up to a place. It stands in for the normal one, which costs more."""
     t = min(1.0, max(-1.0, place))
-    return 0.5 + t * (15 / 16 - t * t * (10 / 16 - t * t * (3 / 16)))
+    return 0.5 + t * (0.75 - 0.25 * t * t)
 
 
 @kernel
-def chance_to_touch(aside: float, radius: float, width: float) -> float:
-    scale = 1 / width
-    return share_below((radius - aside) * scale) - share_below((-radius - aside) * scale)
+def chance_to_touch(gap: float, radius: float, sharpness: float) -> float:
+    """For a circle whose middle lies `gap` beside the route. `sharpness` is one over the scatter there."""
+    return share_below((radius - gap) * sharpness) - share_below((-radius - gap) * sharpness)
 
 
 @kernel
-def survey(setup: Setup, ship: Ship, island: int, error: float, routes: Survey) -> None:
-    """Each obstacle is judged by itself, from how far it lies beside the route and how far along it."""
-    board = setup.board
-    target = board.circles[island]
-    way = max(distance(target, ship.x, ship.y), MARGIN)
-    east, north = (target.x - ship.x) / way, (target.y - ship.y) / way
+def survey(setup: Setup, ship: Ship, island: int, error: float, routes: Survey, scratch: Scratch) -> None:
+    """Each obstacle is judged by itself, from how far it lies beside the route and how far from the ship.
+
+    The two legs of a route mirror each other, so a circle is measured `forward` from whichever end is nearer.
+    """
+    board, target = setup.board, setup.board.circles[island]
+    half = max(distance(target, ship.x, ship.y), MARGIN) / 2
+    middle_x, middle_y = (ship.x + target.x) / 2, (ship.y + target.y) / 2
+    east, north = (target.x - middle_x) / half, (target.y - middle_y) / half
     for route in range(ROUTES):
-        length, off = way / COSINES[route], 0.5 * way * SINES[route] / COSINES[route]
-        x, y = ship.x + 0.5 * way * east - off * north, ship.y + 0.5 * way * north + off * east
-        on_board = x * x + y * y < board.radius * board.radius
-        routes.early_crash[route], routes.late_crash[route] = 0.0, 0.0
-        routes.astray[route] = 1 - chance_to_touch(0.0, target.radius, scatter(error, length)) if on_board else 1.0
-    span = WIDEST * way + scatter(error, 0.5 * way)
-    middle_x, middle_y = ship.x + 0.5 * way * east, ship.y + 0.5 * way * north
+        leg = half * SECANTS[route]
+        x, y = middle_x - leg * SINES[route] * north, middle_y + leg * SINES[route] * east
+        found = chance_to_touch(0.0, target.radius, 1 / scatter(error, half + leg))
+        routes.risks[EARLY, route], routes.risks[LATE, route] = 0.0, 0.0
+        routes.risks[ASTRAY, route] = 1 - found if x * x + y * y < board.radius * board.radius else 1.0
+
+    # Most circles lie well outside the widest routes. They are sifted out first, with no branch to mispredict.
+    count, margin = 0, scatter(error, half)
     for index in range(0 if setup.any_island_stops else board.islands, board.circle_count):
         circle = board.circles[index]
         dx, dy = circle.x - middle_x, circle.y - middle_y
-        if dx * dx + dy * dy > (span + circle.radius) * (span + circle.radius):
-            continue
-        if index == island or index == ship.island:  # noqa: SIM109 - the two differ in width, so make no tuple
-            continue
-        # The two legs mirror each other, so a circle is measured from whichever end is nearer.
+        forward, side = half - abs(dx * east + dy * north), abs(dy * east - dx * north)
+        within = side * WIDEST_COSINE - forward * WIDEST_SINE < circle.radius + margin
+        scratch.nearby[count] = index
+        count += int(within & (index != island) & (index != ship.island))
+
+    for place in range(count):
+        circle = board.circles[scratch.nearby[place]]
+        dx, dy = circle.x - middle_x, circle.y - middle_y
         past_halfway, left = dx * east + dy * north, dy * east - dx * north
-        late, forward = past_halfway > 0, 0.5 * way - abs(past_halfway)
-        risks = routes.astray if index < board.islands else routes.late_crash if late else routes.early_crash
+        late, forward = int(past_halfway > 0), half - abs(past_halfway)
+        kind = ASTRAY if scratch.nearby[place] < board.islands else LATE if past_halfway > circle.radius else EARLY
+        radius, sharpness = circle.radius, 1 / scatter(error, distance(circle, ship.x, ship.y))
+        hidden = late * min(target.radius, half)  # what lies behind the ship or behind the shore is no risk
         for route in range(ROUTES):
-            leg = 0.5 * way / COSINES[route]
             along = forward * COSINES[route] + left * SINES[route]
-            if along <= (min(target.radius, leg) if late else 0.0):
-                continue  # behind the ship, or behind the shore
-            aside, beyond = left * COSINES[route] - forward * SINES[route], max(0.0, along - leg)
-            flown = 2 * leg - (along - beyond) if late else along - beyond
-            touch = chance_to_touch(math.sqrt(aside * aside + beyond * beyond), circle.radius, scatter(error, flown))
-            risks[route] += (1 - risks[route]) * touch
+            gap = max(abs(left * COSINES[route] - forward * SINES[route]), along - half * SECANTS[route])
+            touch = chance_to_touch(gap, radius, sharpness) * (along > hidden)
+            routes.risks[kind, route] += (1 - routes.risks[kind, route]) * touch
 
 
 @kernel
 def crash_chance(routes: Survey, route: int) -> float:
-    return 1 - (1 - routes.early_crash[route]) * (1 - routes.late_crash[route])
+    return 1 - (1 - routes.risks[EARLY, route]) * (1 - routes.risks[LATE, route])
 
 
 @kernel
@@ -90,12 +97,12 @@ def turns_needed(failure: float) -> float:
 
 @kernel
 def turns_by(routes: Survey, route: int) -> float:
-    return turns_needed(1 - (1 - crash_chance(routes, route)) * (1 - routes.astray[route]))
+    return turns_needed(1 - (1 - crash_chance(routes, route)) * (1 - routes.risks[ASTRAY, route]))
 
 
 @kernel
-def chart_trips(setup: Setup, seat: int, ship: Ship, routes: Survey) -> None:
-    """The quickest chains of flights between islands, by Floyd and Warshall. `ship` and `routes` are scratch."""
+def chart_trips(setup: Setup, seat: int, ship: Ship, routes: Survey, scratch: Scratch) -> None:
+    """The quickest chains of flights between islands, by Floyd and Warshall. The last three are working space."""
     islands, trips = setup.board.islands, setup.trips
     for origin in range(islands):
         ship.x, ship.y, ship.island = setup.board.circles[origin].x, setup.board.circles[origin].y, origin
@@ -103,10 +110,11 @@ def chart_trips(setup: Setup, seat: int, ship: Ship, routes: Survey) -> None:
             trip = trips[seat, origin, goal]
             trip.turns, trip.crashes, trip.first_stop = 0.0 if goal == origin else math.inf, 0.0, goal
             if goal != origin:
-                survey(setup, ship, goal, setup.steering_error[seat], routes)
+                survey(setup, ship, goal, setup.steering_error[seat], routes, scratch)
                 for route in range(ROUTES):
                     if turns_by(routes, route) < trip.turns:
                         trip.turns, trip.crashes = turns_by(routes, route), crash_chance(routes, route)
+            trip.nonstop = trip.turns
     for stop in range(islands):
         for origin in range(islands):
             for goal in range(islands):
