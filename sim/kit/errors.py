@@ -10,11 +10,15 @@ class InputError(ValueError):
     """Something the user gave cannot be used. The message says what, where and what to do."""
 
 
-class PolicyError(RuntimeError):
+class JobError(RuntimeError):
+    """The input was sound, but the work could not be done. The message is all that a user needs."""
+
+
+class PolicyError(JobError):
     """A policy raised an exception or chose an illegal move."""
 
 
-class GameError(RuntimeError):
+class GameError(JobError):
     """A game's own code broke the contract, for instance by leaving a seat no legal move."""
 
 

@@ -48,13 +48,16 @@ class Finding:
         return ax
 
     def _png(self) -> bytes:
+        return self._picture("png")
+
+    def _picture(self, kind: str) -> bytes:
         # A bare figure needs no display and no pyplot backend.
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=self._size, layout="constrained")
         self.plot(figure.add_subplot())
         picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=150, facecolor="white")
+        figure.savefig(picture, format=kind, dpi=150, facecolor="white")
         return picture.getvalue()
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:

@@ -46,6 +46,7 @@ class Game:
     labels: Callable[[Any], Mapping[str, Sequence[str]]] | None = None
     action_names: Mapping[Any, str] = field(default_factory=dict)
     headline: Callable[[Any], Sequence[str]] | None = None
+    known_as: Sequence[str] = ()
     max_turns: int = 1000
     batch: int = 8192
     inline: bool = False

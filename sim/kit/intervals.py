@@ -20,12 +20,12 @@ class Estimate(NamedTuple):
 
     def points(self) -> str:
         """A difference between rates, as in "+1.2 points (+0.4 to +2.0)"."""
-        return f"{100 * self.estimate:+.1f} points ({100 * self.low:+.1f} to {100 * self.high:+.1f})"
+        return f"{100 * self.estimate:+z.1f} points ({100 * self.low:+z.1f} to {100 * self.high:+z.1f})"
 
     def number(self, digits: int = 2, unit: str = "") -> str:
         """As in "7.31 stars (7.28 to 7.34)"."""
-        value = f"{self.estimate:,.{digits}f} {unit}".strip()
-        return f"{value} ({self.low:,.{digits}f} to {self.high:,.{digits}f})"
+        value = f"{self.estimate:z,.{digits}f} {unit}".strip()
+        return f"{value} ({self.low:z,.{digits}f} to {self.high:z,.{digits}f})"
 
 
 def student(n: int, level: float = 0.95) -> float:

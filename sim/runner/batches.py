@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import os
 import pickle
 import sys
 import time
@@ -10,11 +11,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim.kit.errors import InputError
+from sim.kit.errors import InputError, JobError
 from sim.kit.fingerprint import digest
 from sim.runner.columns import Batch
 from sim.runner.engine import Engine, mode_of
 from sim.runner.loop import Mode
+from sim.runner.orphans import end_with_parent
 from sim.runner.plan import Plan
 from sim.runner.shelf import Shelf
 from sim.runner.user_code import engine_digest, pack
@@ -68,7 +70,7 @@ class Player:
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._packed = self._packed or _packed(self.work)
-        return RemotePlayer, (self._packed, engine_digest())
+        return RemotePlayer, (self._packed, engine_digest(), os.getpid())
 
 
 _arrived: dict[str, Player] = {}
@@ -78,10 +80,13 @@ _arrived: dict[str, Player] = {}
 class RemotePlayer:
     packed: bytes
     engine: str
+    sender: int
 
     def __call__(self, first: int, count: int) -> list[Batch]:
         if self.engine != engine_digest():
-            raise RuntimeError("A worker runs other boardsim code than this process. Install the same on both.")
+            raise JobError("A worker runs other boardsim code than this process. Install the same on both.")
+        if os.getppid() == self.sender:
+            end_with_parent(self.sender)
         key = digest(self.packed)
         player = _arrived.get(key) or Player(pickle.loads(self.packed), None)
         _arrived.clear()

@@ -3,15 +3,11 @@
 import contextlib
 from collections.abc import Iterator
 
-from sim.kit.errors import InputError
+from sim.kit.errors import InputError, JobError
 from sim.runner.user_code import engine_digest
 
 CONNECT_SECONDS = 8
 WORKER_SECONDS = 30
-
-
-class ClusterError(RuntimeError):
-    """The cluster cannot take the work."""
 
 
 @contextlib.contextmanager
@@ -28,14 +24,14 @@ def dask_backend(address: str) -> Iterator[int]:
     except ValueError as error:
         raise InputError(f'cluster: "{address}" is not an address such as tcp://HOST:8786 ({error}).') from None
     except OSError as error:
-        raise ClusterError(
+        raise JobError(
             f'No Dask scheduler answered at {address} within {CONNECT_SECONDS} seconds. Is "dask scheduler" running?'
         ) from error
     with client:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
-            raise ClusterError(f'The scheduler at {address} has no workers. Run "dask worker {address}".') from None
+            raise JobError(f'The scheduler at {address} has no workers. Run "dask worker {address}".') from None
 
         # Defined here so that it travels by value, and can answer from a worker with no boardsim at all.
         def identity(dask_worker: distributed.Worker) -> tuple[str, str]:
@@ -47,7 +43,7 @@ def dask_backend(address: str) -> Iterator[int]:
 
         answers = client.run(identity, on_error="ignore")
         if strangers := [f"{name} ({where})" for where, (name, code) in answers.items() if code != engine_digest()]:
-            raise ClusterError(
+            raise JobError(
                 f"These workers run other boardsim code than this process, or none: {', '.join(strangers)}. "
                 "Install the same build on each and restart it."
             )

@@ -62,6 +62,16 @@ def as_text(manifest: Mapping[str, Any], tally: Tally) -> str:
     return "\n".join([heading(manifest), "", *table, "", *remarks(manifest, tally)]).rstrip()
 
 
+def as_data(manifest: Mapping[str, Any], tally: Tally) -> dict[str, Any]:
+    return {
+        **{key: manifest[key] for key in ("format", "game", "rules_version", "policies", "seed", "games", "headline")},
+        "metrics": {name: {**tally[name]._asdict(), "about": metric.about} for name, metric in tally.metrics.items()},
+        "inputs": {each["dial"]: {key: each[key] for key in ("value", "source")} for each in manifest["inputs"]},
+        "remarks": remarks(manifest, tally),
+        "versions": manifest["versions"],
+    }
+
+
 def as_html(manifest: Mapping[str, Any], tally: Tally) -> str:
     def line(cells: tuple[str, ...], tag: str) -> str:
         sides = ("left", "right", "right", "left")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,11 @@ class Metric:
             return column if self.index is None else column == self.index
         return np.where(column < 0, np.nan, column) if self.column.optional else column.astype(float)
 
+    def estimate(self, moments: Moments) -> Estimate:
+        if self.is_rate:
+            return intervals.rate(moments.total, moments.n)
+        return intervals.mean_of_moments(moments.n, moments.mean, moments.squares, whole=self.column.kind == "whole")
+
     def say(self, estimate: Estimate) -> str:
         return estimate.percent() if self.is_rate else estimate.number()
 
@@ -45,7 +51,7 @@ class Metric:
         return f"{estimate.estimate:+,.2f} ({estimate.low:+,.2f} to {estimate.high:+,.2f})"
 
     def say_value(self, value: float) -> str:
-        return f"{value:.1%}" if self.is_rate else f"{value:,.2f}"
+        return f"{value:.1%}" if self.is_rate else f"{value:z,.2f}"
 
     @property
     def axis(self) -> str:
@@ -64,13 +70,14 @@ def _metrics(spec: ColumnSpec) -> Iterator[Metric]:
             yield Metric(f"{spec.name}={label}", spec.about, spec, index)
 
 
-def metrics_of(specs: Sequence[ColumnSpec]) -> dict[str, Metric]:
+@functools.lru_cache(maxsize=256)
+def metrics_of(specs: tuple[ColumnSpec, ...]) -> dict[str, Metric]:
     """Wins first, then the game's own columns, then turns and outcomes."""
     ordered = sorted(specs, key=lambda spec: {"won": 0, "winner": 0, "turns": 2, "outcome": 3}.get(spec.name, 1))
     return {metric.name: metric for spec in ordered for metric in _metrics(spec)}
 
 
-def metric_named(specs: Sequence[ColumnSpec], name: str) -> Metric:
+def metric_named(specs: tuple[ColumnSpec, ...], name: str) -> Metric:
     metrics = metrics_of(specs)
     for metric in metrics.values():
         if name_key(metric.name) == name_key(name):
@@ -115,23 +122,18 @@ class Moments:
 class Tally:
     """All metrics of a stream of batches, in constant memory."""
 
-    def __init__(self, specs: Sequence[ColumnSpec], only: Sequence[str] = ()) -> None:
+    def __init__(self, specs: tuple[ColumnSpec, ...], only: Sequence[str] = ()) -> None:
         self.metrics = {name: metric for name, metric in metrics_of(specs).items() if not only or name in only}
         self.moments = {name: Moments() for name in self.metrics}
+        self.games = 0
 
     def add(self, batch: Batch) -> None:
+        self.games += len(batch["turns"])
         for name, metric in self.metrics.items():
             self.moments[name].add(Moments.of(metric.values(batch)))
 
-    @property
-    def games(self) -> int:
-        return self.moments["turns"].n
-
     def __getitem__(self, name: str) -> Estimate:
-        metric, moments = self.metrics[name], self.moments[name]
-        if metric.is_rate:
-            return intervals.rate(moments.total, moments.n)
-        return intervals.mean_of_moments(moments.n, moments.mean, moments.squares, whole=metric.column.kind == "whole")
+        return self.metrics[name].estimate(self.moments[name])
 
     def estimates(self) -> dict[str, Estimate]:
         return {name: self[name] for name in self.metrics}

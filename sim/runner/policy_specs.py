@@ -42,10 +42,10 @@ class PolicySpec:
     rollout: "PolicySpec | None" = None
 
     def __str__(self) -> str:
-        settings = ",".join(f"{name}={value}" for name, value in self._typed().items())
+        settings = ",".join(f"{name}={value}" for name, value in self.typed().items())
         return f"{self.name}:{settings}" if settings else self.name
 
-    def _typed(self) -> dict[str, str]:
+    def typed(self) -> dict[str, str]:
         typed = {
             name: repr(value) if isinstance(value, float) else brief(value) for name, value in self.settings.items()
         }
@@ -53,7 +53,7 @@ class PolicySpec:
             typed[WITHOUT] = "+".join(self.without)
         if self.rollout:
             typed[ROLLOUT] = self.rollout.name
-            typed |= {f"{ROLLOUT}.{name}": value for name, value in self.rollout._typed().items()}
+            typed |= {f"{ROLLOUT}.{name}": value for name, value in self.rollout.typed().items()}
         return typed
 
     @property

@@ -56,13 +56,6 @@ class Run:
                     for name in self.plan.headline
                 )
 
-    def tally(self) -> Tally:
-        """The metrics alone, in constant memory."""
-        tally = Tally(self.plan.columns)
-        for batch in self.batches():
-            tally.add(batch)
-        return tally
-
     def _first_look(self) -> int:
         assert self.precision
         return max(FEWEST_FOR_PRECISION, math.ceil(Z * Z / self.precision))

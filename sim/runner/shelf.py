@@ -28,18 +28,19 @@ def _policy_code(spec: PolicySpec) -> str:
     return own + (_policy_code(spec.rollout) if spec.rollout else "")
 
 
+def code_key(plan: Plan) -> str:
+    """A digest of all the code that plays a plan's games."""
+    game = game_code.get(plan.game) or package_code(plan.game.apply)
+    return digest(
+        engine_digest(), np.__version__, numba.__version__, game, *sorted(set(map(_policy_code, plan.chosen)))
+    )
+
+
 def plan_key(plan: Plan) -> str:
     """A digest of all that decides a plan's games: dials, data, policies and code."""
-    return digest(
-        engine_digest(),
-        np.__version__,
-        numba.__version__,
-        game_code.get(plan.game) or package_code(plan.game.apply),
-        plan.game.name,
-        json.dumps({name: plain(value) for name, value in plan.values.items()}),
-        plan.setup,
-        *(f"{spec.short} {_policy_code(spec)}" for spec in plan.policies),
-    )
+    dials = json.dumps({name: plain(value) for name, value in plan.values.items()})
+    policies = (f"{spec.short} {_policy_code(spec)}" for spec in plan.policies)
+    return digest(code_key(plan), plan.game.name, dials, plan.setup, *policies)
 
 
 @dataclass(frozen=True)

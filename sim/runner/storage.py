@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 from sim.inputs.files import parse_json
 from sim.inputs.sheets import FORMULA_STARTS
 from sim.kit.errors import InputError
+from sim.kit.finding import Finding
 from sim.runner.columns import Batch, batch_from_frame, frame_of
 from sim.runner.manifest import FORMAT, columns_in
-from sim.runner.writing import replacing
+from sim.runner.writing import check_writable, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +43,7 @@ def check_target(path: Path, rows: int | None, suffixes: tuple[str, ...] = SUFFI
         raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}.")
     if path.suffix.lower() == ".xlsx" and (rows or 0) > XLSX_ROWS:
         raise InputError(f"{path}: a sheet holds {XLSX_ROWS:,} rows, not {rows:,}. Use .parquet or .csv.")
+    check_writable(path)
 
 
 @contextlib.contextmanager
@@ -131,3 +133,20 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], path: Path) -> None:
             sheet.append([typed(value) for value in row])
     with replacing(path) as draft:
         book.save(draft)
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
+    """A workbook gets every table; the other formats hold one, the first."""
+    first = next(iter(tables.values()))
+    if path.suffix.lower() == ".xlsx":
+        write_xlsx(tables, path)
+    elif path.suffix.lower() == ".csv":
+        write_csv(first, path)
+    else:
+        with replacing(path) as draft:
+            first.astype(dict.fromkeys(first.columns[first.dtypes == "object"], str)).to_parquet(draft)
+
+
+def write_chart(finding: Finding, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(finding._picture(path.suffix.lower().removeprefix(".")))

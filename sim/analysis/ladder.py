@@ -1,0 +1,165 @@
+"""How much play matters: a game's policies in order of strength."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from sim.analysis.bench import Bench, chosen_metric, meaning, small_print, unfinished
+from sim.analysis.differences import Paired, ranks, sign
+from sim.kit import charts
+from sim.kit.errors import InputError
+from sim.kit.finding import Finding
+from sim.kit.intervals import Estimate
+from sim.runner.batches import Work
+from sim.runner.metrics import Metric, Moments, Tally, metrics_of
+from sim.runner.plan import Plan
+from sim.runner.policy_specs import ROLLOUT, PolicySpec, read_policy, with_settings
+from sim.runner.registry import policies_of
+from sim.runner.scenario import Scenario, changed, plan_of
+from sim.runner.workers import game_count
+
+
+@dataclass
+class Rung:
+    name: str
+    spec: PolicySpec
+    own: Moments
+    lead: Paired  # over the scenario's policy, on the same deals
+
+    def strength(self) -> Estimate:
+        return self.lead.metric.estimate(self.own)
+
+
+def ladder(
+    scenario: Scenario,
+    games: int = 10_000,
+    *,
+    policies: Sequence[Any] | None = None,
+    budgets: Sequence[int] = (16, 64),
+    search_games: int | None = None,
+    metric: str | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> Finding:
+    """Rank `policies`: by default all that the game has, with `search` at each of the `budgets`.
+
+    In a co-operative game each takes every seat. In a competitive one each takes one seat after another,
+    against the scenario's policy. Policies that search play `search_games`, by default a fiftieth of `games`.
+    """
+    base, bench = plan_of(scenario), Bench.checked(games, seed, jobs, cluster)
+    contest = base.competitive and base.seats > 1
+    if len(set(map(str, base.chosen))) > 1:
+        raise InputError("A ladder measures policies against one. Give the scenario the same policy in every seat.")
+    if contest and metric:
+        raise InputError("In a competitive game the ladder ranks by wins. Leave out the metric.")
+    chosen, usual = chosen_metric(base, "win_0" if contest else metric), base.chosen[0]
+    slow_games = game_count(max(min(bench.games, 40), bench.games // 50) if search_games is None else search_games)
+    rungs = [Rung(name, spec, Moments(), Paired(chosen)) for name, spec in _entrants(base, policies, budgets).items()]
+
+    quick = [rung for rung in rungs if not rung.spec.lookahead and rung.spec != usual]
+    groups = [
+        (quick, bench.games),
+        *(([rung], slow_games) for rung in rungs if rung.spec.lookahead and rung.spec != usual),
+    ]
+    seats = range(base.seats if contest else 1)
+    works, about = [], []
+    for (group, count), seat in itertools.product(groups, seats):
+        # Each seat gets its own deals, so that every game is a separate trial, and as many as the others.
+        each = max(1, count // len(seats))
+        plans = (_seated(base, rung.spec, seat if contest else None) for rung in group)
+        works.append(Work((base, *plans), bench.seed, each, seat * each))
+        about.append((group, metrics_of(base.columns)[f"win_{seat}" if contest else chosen.name]))
+    endings = Tally(base.columns, only=["turns", "truncated"])
+    for index, batches in bench.play(works):
+        group, scored = about[index]
+        entrants = [(rung, batches[0]) for rung in rungs if rung.spec == usual and group is quick]
+        for rung, batch in [*entrants, *zip(group, batches[1:], strict=True)]:
+            rung.own.add(Moments.of(scored.values(batch)))
+            rung.lead.add(scored.values(batches[0]), scored.values(batch))
+            endings.add(batch)
+
+    rungs.sort(key=lambda rung: -rung.strength().estimate)
+    table = _table(rungs, usual)
+    label = f"Share of games won against {usual.short}, over all seats" if contest else chosen.axis
+
+    def draw(ax: Axes) -> None:
+        charts.bars(ax, table, "policy", label, percent=chosen.is_rate)
+        if contest:
+            charts.limit(ax, "even share", x=1 / base.seats)
+
+    searched = f"Search plays {slow_games:,} games; its budget is the imagined games for each decision."
+    return Finding(
+        _sentence(rungs, usual, chosen, f"games won against {usual.short}" if contest else chosen.name),
+        table,
+        draw,
+        size=(7.5, 1.2 + 0.36 * len(rungs)),
+        detail=small_print(
+            "" if contest else meaning(chosen),
+            bench.method("a policy"),
+            searched * (len(groups) > 1),
+            unfinished([endings]),
+        ),
+    )
+
+
+def _entrants(base: Plan, policies: Sequence[Any] | None, budgets: Sequence[int]) -> dict[str, PolicySpec]:
+    game, usual = base.game, base.chosen[0]
+    if policies is None:
+        specs = [read_policy(game, name) for name in policies_of(game)]
+        searching = [spec for spec in specs if spec.lookahead and spec.takes("budget")]
+        specs = [spec for spec in specs if spec not in searching]
+        specs += [with_settings(game, spec, {"budget": budget}) for spec in searching for budget in budgets]
+    else:
+        specs = [read_policy(game, policy) for policy in ([policies] if isinstance(policies, str) else policies)]
+    entrants = {usual.short: usual}
+    for spec in specs:
+        plain = spec.rollout is not None and spec.typed()[ROLLOUT] == str(spec.rollout) == game.default_policy
+        name = replace(spec, rollout=None).short if plain else spec.short
+        if spec not in entrants.values():
+            entrants[f"{name} ({len(entrants)})" if name in entrants else name] = spec
+    return entrants
+
+
+def _seated(base: Plan, spec: PolicySpec, seat: int | None) -> Plan:
+    return changed(
+        base, {"policy": [spec if seat in (None, place) else other for place, other in enumerate(base.policies)]}
+    )
+
+
+def _table(rungs: list[Rung], usual: PolicySpec) -> pd.DataFrame:
+    strengths = [rung.strength() for rung in rungs]
+    leads = [Estimate(0.0, 0.0, 0.0, 0) if rung.spec == usual else rung.lead.estimate() for rung in rungs]
+    table = pd.DataFrame(
+        [
+            (rung.name, rank, *strength, *lead[:3])
+            for rung, rank, strength, lead in zip(rungs, ranks(strengths), strengths, leads, strict=True)
+        ],
+        columns=["policy", "rank", *Estimate._fields, "lead", "lead_low", "lead_high"],
+    )
+    return table.assign(budget=pd.array([rung.spec.settings.get("budget") for rung in rungs], dtype="Int64"))
+
+
+def _sentence(rungs: list[Rung], usual: PolicySpec, metric: Metric, measure: str) -> str:
+    best, worst = rungs[0], rungs[-1]
+    places = ranks([rung.strength() for rung in rungs])
+    if max(places) == 1:
+        sentence = f"No policy is detectably ahead in {measure}; {best.name} has {metric.say(best.strength())}"
+    else:
+        ties = [rung.name for rung, place in zip(rungs[1:], places[1:], strict=True) if place == 1]
+        sentence = (
+            f"Play moves {measure} from {metric.say(worst.strength())} with {worst.name} to "
+            f"{metric.say(best.strength())} with {best.name}{f', tied with {_listed(ties)}' * bool(ties)}"
+        )
+    searches = [rung for rung in rungs if rung.spec.lookahead and rung.spec != usual]
+    if ahead := [rung for rung in searches if sign(rung.lead.estimate(), len(searches)) > 0]:
+        return f"{sentence}; {ahead[0].name} beats {usual.short} by {metric.say_change(ahead[0].lead.estimate())}."
+    return f"{sentence}{f'; search does not detectably beat {usual.short}' * bool(searches)}."
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)

@@ -1,0 +1,183 @@
+"""Playing scenarios in many plausible worlds, for `assumptions` and for the report's ranges."""
+
+import contextlib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.stats import qmc
+
+from sim.analysis.bench import Bench
+from sim.analysis.differences import Paired
+from sim.analysis.worlds import assumed_dials, world
+from sim.kit.errors import InputError
+from sim.kit.intervals import Estimate
+from sim.runner.batches import Work
+from sim.runner.columns import Batch
+from sim.runner.metrics import Moments, metrics_of
+from sim.runner.plan import Plan
+
+WORLDS = 128
+SPREAD_GAMES, RANKING_GAMES = 4, 11  # in all, as multiples of `games`
+FEWEST_GAMES = 16  # in one world
+
+Plans = tuple[Plan, ...]
+"""One scenario, or the two of a comparison."""
+
+
+def _subject(plans: Plans, batches: Sequence[Batch], name: str) -> Any:
+    """A value for each game: the metric, or in a comparison its difference."""
+    each = [
+        metrics_of(plan.columns)[name].values(batch).astype(float) for plan, batch in zip(plans, batches, strict=True)
+    ]
+    return each[0] if len(each) == 1 else each[1] - each[0]
+
+
+def _shared_metrics(plans: Sequence[Plan]) -> list[str]:
+    each = [metrics_of(plan.columns) for plan in plans]
+    return [name for name in each[0] if all(name in metrics for metrics in each)]
+
+
+def _noise(moments: Moments) -> float:
+    return moments.squares / (moments.n - 1) / moments.n
+
+
+class Beside:
+    """A world's figure, beside that of the scenario as given on the same deals.
+
+    The scenario's own figure is known well, so its luck on these deals can be taken out of the world's (a control
+    variate). A world that plays exactly as the scenario does then shows no spread at all.
+    """
+
+    def __init__(self) -> None:
+        self.world, self.given, self.gap = Moments(), Moments(), Moments()
+
+    def add(self, world: Any, given: Any) -> None:
+        gap = world - given
+        for moments, values in ((self.world, world), (self.given, given), (self.gap, gap)):
+            moments.add(Moments.of(np.where(np.isnan(gap), np.nan, values)))
+
+    def figure(self, known: float) -> tuple[float, float]:
+        """The estimate, and the variance that sampling alone gives it."""
+        world, given = self.world, self.given
+        if not self.gap.squares and not self.gap.total:
+            return known, 0.0
+        shared = (world.squares + given.squares - self.gap.squares) / 2
+        slope = shared / given.squares if given.squares else 0.0
+        left = max(world.squares - slope * shared, 0.0)
+        return world.mean - slope * (given.mean - known), left / (world.n - 2) / world.n
+
+
+@dataclass(frozen=True)
+class Sample:
+    given: dict[str, Estimate]
+    worlds: list[dict[str, Beside]]
+    truncated: float
+    rates: set[str]  # the figures that cannot leave 0 to 1
+
+    @property
+    def count(self) -> int:
+        return len(self.worlds)
+
+    def values(self, name: str) -> Any:
+        """Two rows: each world's figure, and its sampling variance."""
+        known = [each[name] for each in self.worlds if name in each and each[name].world.n > 2]
+        return np.array([beside.figure(self.given[name].estimate) for beside in known]).reshape(-1, 2).T
+
+
+class Worlds:
+    def __init__(self, plans: Plans, bench: Bench) -> None:
+        self.plans, self.bench, self.refused = plans, bench, 0
+        assumed = [name for name in assumed_dials(plans[0]) if all(name in assumed_dials(plan) for plan in plans)]
+        self.dials = [name for name in assumed if self._can_vary(name)]
+        self.held = [name for name in assumed if name not in self.dials]
+
+    def _can_vary(self, name: str) -> bool:
+        """A seat's share of wins means something else at a table of another size."""
+        with contextlib.suppress(InputError):
+            return all(
+                world(plan, {name: share}).seats == plan.seats or not plan.competitive
+                for plan in self.plans
+                for share in (0.0, 0.999)
+            )
+        return False
+
+    def _at(self, shares: Any) -> Plans | None:
+        try:
+            return tuple(world(plan, dict(zip(self.dials, shares, strict=True))) for plan in self.plans)
+        except InputError:
+            self.refused += 1
+            return None
+
+    def _design(self, count: int, copies: int, purpose: str) -> Any:
+        if not self.dials:
+            return []
+        return qmc.Sobol(copies * len(self.dials), rng=self.bench.fresh_seed(purpose)).random(count)
+
+    def sample(self) -> Sample:
+        """The scenario as given, then each world on deals of its own, so that their errors are independent."""
+        bench = self.bench
+        games = max(FEWEST_GAMES, math.ceil(bench.games * SPREAD_GAMES / WORLDS))
+        found = [plans for shares in self._design(WORLDS, 1, "worlds") if (plans := self._at(shares))]
+        works = [Work(plans + self.plans, bench.fresh_seed("world", place), games) for place, plans in enumerate(found)]
+        worlds = [{name: Beside() for name in _shared_metrics(work.plans)} for work in works]
+        truncated, width = Moments(), len(self.plans)
+        for index, batches in bench.play(works):
+            for name, beside in worlds[index].items():
+                beside.add(_subject(found[index], batches[:width], name), _subject(self.plans, batches[width:], name))
+            truncated.add(Moments.of(_subject(found[index][:1], batches[:1], "truncated")))
+        rates = {name for name, metric in metrics_of(self.plans[0].columns).items() if metric.is_rate and width == 1}
+        return Sample(self._as_given(), worlds, truncated.mean if truncated.n else 0.0, rates)
+
+    def _as_given(self) -> dict[str, Estimate]:
+        if len(self.plans) == 1:
+            return self.bench.tallies(self.plans)[0].estimates()
+        first, second = (metrics_of(plan.columns) for plan in self.plans)
+        pairs = {name: Paired(first[name]) for name in _shared_metrics(self.plans)}
+        for _, (one, other) in self.bench.play([Work(self.plans, self.bench.seed, self.bench.games)]):
+            for name, pair in pairs.items():
+                pair.add(first[name].values(one), second[name].values(other))
+        return {name: pair.estimate() for name, pair in pairs.items()}
+
+    def effects(self, name: str) -> Any:
+        """For each world and input, half the squared change from drawing that input again.
+
+        A column's mean is Jansen's estimate of the input's total Sobol effect. Both sides play the same deals,
+        and the sampling variance of the change is subtracted, so an input with no effect gets nothing.
+        """
+        inputs, width = len(self.dials), len(self.plans)
+        count = 64 if inputs <= 14 else 32
+        games = max(FEWEST_GAMES, math.ceil(self.bench.games * RANKING_GAMES / (count * (inputs + 1))))
+        rows = [row for shares in self._design(count, 2, "effects") if (row := self._row(shares, name))]
+        works = [
+            Work(tuple(plan for plans in row.values() for plan in plans), self.bench.fresh_seed("effect", index), games)
+            for index, row in enumerate(rows)
+        ]
+        changes = [{place: Moments() for place in row} for row in rows]
+        for index, batches in self.bench.play(works):
+            subjects = [
+                _subject(plans, batches[width * order : width * (order + 1)], name)
+                for order, plans in enumerate(rows[index].values())
+            ]
+            for moments, subject in zip(changes[index].values(), subjects, strict=True):
+                moments.add(Moments.of(subject - subjects[0]))
+        effects = np.zeros((len(rows), inputs))
+        for index, row_changes in enumerate(changes):
+            for place, moments in row_changes.items():
+                if place >= 0 and moments.n > 1:
+                    effects[index, place] = (moments.mean**2 - _noise(moments)) / 2
+        return effects
+
+    def _row(self, shares: Any, name: str) -> Mapping[int, Plans]:
+        """A world under the key -1, and under each input's place the world with that input drawn again."""
+        own, again = np.split(shares, 2)
+        if not (base := self._at(own)) or name not in _shared_metrics(base):
+            return {}
+        row = {-1: base}
+        for place in range(len(own)):
+            plans = self._at(np.where(np.arange(len(own)) == place, again, own))
+            if plans and name in _shared_metrics(plans) and [p.values for p in plans] != [p.values for p in base]:
+                row[place] = plans
+        return row

@@ -1,0 +1,56 @@
+"""Arguments that several commands take, and reading them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from sim.runner.scenario import Scenario
+
+
+def option(name: str, metavar: str | None, about: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=about)
+
+
+Subject = Annotated[str, typer.Argument(metavar="GAME|SCENARIO.toml", help="A game's name, .py file or scenario.")]
+Settings = Annotated[list[str] | None, option("--set", "DIAL=VALUE", "Set a dial. Repeat for more.")]
+Policies = Annotated[list[str] | None, option("--policy", "NAME", "A policy for all seats, or repeat for each seat.")]
+Games = Annotated[str | None, option("--games", "N", "How many games to play.")]
+Seed = Annotated[int | None, option("--seed", "S", "Without one, a seed is picked and shown.")]
+Jobs = Annotated[int | None, option("--jobs", "J", "The most workers to use. By default, all allowed cores.")]
+Cluster = Annotated[str | None, option("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")]
+MetricName = Annotated[str | None, option("--metric", "NAME", "By default, the game's first headline metric.")]
+Json = Annotated[bool, option("--json", None, "Print JSON.")]
+TableFile = Annotated[Path | None, option("--out", "FILE", "Write the table as .csv, .xlsx or .parquet.")]
+ChartFile = Annotated[Path | None, option("--chart", "FILE", "Write the chart as .png, .svg or .pdf.")]
+
+
+def pairs(typed: list[str] | None, flag: str) -> dict[str, str]:
+    from sim.kit.errors import InputError
+
+    found: dict[str, str] = {}
+    for item in typed or ():
+        name, sign, value = (part.strip() for part in item.partition("="))
+        if not sign or not name:
+            raise InputError(f'{flag} "{item}": write it as NAME=VALUE.')
+        if name in found:
+            raise InputError(f'{flag}: "{name}" is given twice. Keep one.')
+        found[name] = value
+    return found
+
+
+def scenario_from(subject: str, settings: list[str] | None, policies: list[str] | None) -> Scenario:
+    from sim.runner.scenario import Scenario, plan_from, scenario_of
+
+    given: dict[str, Any] = pairs(settings, "--set")
+    if policies:
+        given["policy"] = policies
+    if subject.lower().endswith(".toml"):
+        scenario = Scenario.load(subject)
+        return scenario.replace(**given) if given else scenario
+    parameters = {key: given.pop(key) for key in list(given) if key.startswith("policy.")}
+    scenario = scenario_of(plan_from(subject, given.pop("policy", None), given))
+    return scenario.replace(**parameters) if parameters else scenario

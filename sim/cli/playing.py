@@ -1,0 +1,126 @@
+"""The commands that list, play, replay and check games."""
+
+import inspect
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim.cli.options import Cluster, Games, Jobs, Json, Policies, Seed, Settings, Subject, option, scenario_from
+from sim.cli.terminal import say, say_entry, say_json
+
+
+def run(
+    subject: Subject,
+    settings: Settings = None,
+    policies: Policies = None,
+    games: Games = None,
+    precision: Annotated[
+        str | None, option("--precision", "W", "Play until the headline rates are known to ±W.")
+    ] = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    out: Annotated[Path | None, option("--out", "FILE", "Write every game as .parquet, .csv or .xlsx.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Play a scenario and summarise it."""
+    from sim.runner import display
+    from sim.runner.running import Run
+    from sim.runner.scenario import plan_of
+    from sim.runner.streaming import summarise
+    from sim.runner.workers import workers_for
+
+    plan = plan_of(scenario_from(subject, settings, policies))
+    manifest, tally = summarise(Run.checked(plan, games, precision, seed, workers_for(jobs, cluster)), out)
+    if as_json:
+        say_json(display.as_data(manifest, tally))
+    else:
+        say(display.as_text(manifest, tally))
+
+
+def replay(
+    subject: Annotated[str, typer.Argument(metavar="RESULT.parquet|GAME|SCENARIO.toml")],
+    number: Annotated[int, typer.Argument(metavar="[NUMBER]", help="Which game, counting from 0.")] = 0,
+    settings: Settings = None,
+    policies: Policies = None,
+    seed: Seed = None,
+    scenario: Annotated[str | None, option("--scenario", "FILE", "For a result that used your own code.")] = None,
+) -> None:
+    """Print one game, event by event."""
+    from sim.kit.errors import InputError
+    from sim.runner.replay import Replay
+    from sim.runner.result import load
+    from sim.runner.scenario import plan_of
+    from sim.runner.workers import MOST_GAMES, argument, seed_or_new
+
+    if not subject.lower().endswith(".parquet"):
+        if scenario:
+            raise InputError("--scenario goes with a saved result. Leave it out, or give RESULT.parquet.")
+        plan = plan_of(scenario_from(subject, settings, policies))
+        say(Replay(plan, seed_or_new(seed), argument("game", number, 0, MOST_GAMES)))
+    elif seed is not None or ((settings or policies) and not scenario):
+        raise InputError("A saved result has its own seed, dials and policy. Leave those options out.")
+    else:
+        say(load(subject).replay(number, scenario_from(scenario, settings, policies) if scenario else None))
+
+
+def games() -> None:
+    """List the games and their policies."""
+    from sim.runner.registry import find_game, game_names, policies_of
+
+    for name in game_names():
+        game = find_game(name)[1]
+        policies = [policy + " (default)" * (policy == game.default_policy) for policy in policies_of(game)]
+        say_entry(f"{name}: {game.title}", [f"Policies: {', '.join(policies)}"])
+
+
+def dials(subject: Subject, settings: Settings = None, as_json: Json = False) -> None:
+    """List a game's dials with their values and sources, and its policies."""
+    from sim.inputs.dials import brief
+    from sim.runner.manifest import input_records
+    from sim.runner.policy_specs import read_policy
+    from sim.runner.registry import policies_of
+    from sim.runner.scenario import plan_of
+
+    plan = plan_of(scenario_from(subject, settings, None))
+    if as_json:
+        say_json(input_records(plan))
+        return
+    for dial in input_records(plan):
+        basis = f"{dial['note']} Plausible: {dial['plausible']}." if dial["plausible"] else dial["note"]
+        heading = f"{dial['dial']} = {brief(dial['value'])}  [{dial['source']}]"
+        say_entry(heading, [dial["about"], f"Takes: {dial['accepts']}.", basis.strip()])
+    say(
+        f"\nPolicies (any may add without={'+'.join(kind.name.lower() for kind in plan.game.actions)}, or some of them)"
+    )
+    for name, policy in policies_of(plan.game).items():
+        parameters = read_policy(plan.game, name).parameters()
+        defaults = ",".join(f"{key}={brief(dial.default) if dial else '...'}" for key, dial in parameters.items())
+        say_entry(f"{name}:{defaults}".rstrip(":"), [(inspect.getdoc(policy) or "").partition("\n\n")[0]])
+
+
+def check(
+    subject: Annotated[str | None, typer.Argument(metavar="[GAME|SCENARIO.toml]", help="By default, all.")] = None,
+    settings: Settings = None,
+    policies: Policies = None,
+    games: Games = "200",
+) -> None:
+    """Check that a game keeps the contract, with bounds checking on."""
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"  # numba reads this when it is first imported
+    from sim.analysis.conformance import Conformance
+    from sim.runner.registry import game_names
+    from sim.runner.scenario import plan_of
+    from sim.runner.workers import game_count
+
+    passed = True
+    for each in [subject] if subject else game_names():
+        plan = plan_of(scenario_from(each, settings, policies))
+        for verdict in Conformance(plan, game_count(games)).verdicts():
+            say(f"{'ok    ' if verdict.passed else 'FAILED'}  {plan.game.name} {verdict.name}: {verdict.detail}")
+            passed &= verdict.passed
+    raise typer.Exit(0 if passed else 1)
+
+
+COMMANDS = (run, replay, games, dials, check)

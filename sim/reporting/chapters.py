@@ -1,0 +1,128 @@
+"""Playing one chapter: its headline figures, then its notebook."""
+
+import asyncio
+import copy
+import errno
+import json
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+
+from sim.inputs.dials import brief
+from sim.reporting.definition import Chapter
+from sim.reporting.executing import kernel_for
+from sim.runner.manifest import input_records
+from sim.runner.scenario import scenario_of
+from sim.runner.shelf import code_key, plan_key
+from sim.runner.workers import Workers
+
+INJECTED = "injected-parameters"
+NOTEBOOK = "notebook.ipynb"
+
+
+def tags(cell: Any) -> list[str]:
+    return list(cell.get("metadata", {}).get("tags", []))
+
+
+def _parameters(scenario: str, seed: int, games: int | None) -> str:
+    lines = ["import sim", "", f"scenario = sim.Scenario.load({scenario!r})", f"seed = {seed}"]
+    return "\n".join([*lines, *[f"games = {games}"] * bool(games)])
+
+
+def _prepared(chapter: Chapter, folder: Path, seed: int) -> tuple[Any, Any]:
+    """A copy of the notebook without outputs, and the cell in it that overrides its `parameters` cell."""
+    notebook = copy.deepcopy(chapter.notebook)
+    notebook.cells = [cell for cell in notebook.cells if INJECTED not in tags(cell)]
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    source = _parameters(str(folder / "scenario.toml"), seed, chapter.effort.games)
+    injected = nbformat.v4.new_code_cell(source, metadata={"tags": [INJECTED]})
+    place = next((index + 1 for index, cell in enumerate(notebook.cells) if "parameters" in tags(cell)), 0)
+    notebook.cells.insert(place, injected)
+    notebook.nbformat_minor = max(notebook.nbformat_minor, 5)
+    for index, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{index}"
+    return notebook, injected
+
+
+async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Workers) -> dict[str, Any]:
+    """Fill the chapter's folder and return its record. A failure is recorded, not raised, unless the disk is full."""
+    started = time.monotonic()
+    folder.mkdir()
+    scenario_of(chapter.plan).save(folder / "scenario.toml")
+    notebook, injected = _prepared(chapter, folder, seed)
+    arguments = (str(folder), seed, chapter.effort.precision, workers.jobs, workers.cluster, str(workers.cache))
+    measuring = nbformat.v4.new_code_cell(f"from sim.reporting.measuring import measure as _m; _m{arguments!r}")
+    failure, step = "", "measuring the headline figures"
+    try:
+        async with (
+            asyncio.timeout(chapter.effort.timeout),
+            kernel_for(notebook, chapter.folder, folder / "kernel.log") as client,
+        ):
+            # nbclient stores each cell that it runs in the notebook, so this one borrows a place.
+            notebook.cells.append(measuring)
+            try:
+                await client.async_execute_cell(measuring, len(notebook.cells) - 1, store_history=False)
+            finally:
+                notebook.cells.pop()
+            for index, cell in enumerate(notebook.cells):
+                step = f"running cell {index + 1} of the notebook"
+                await client.async_execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
+    except CellExecutionError as error:
+        for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if os.strerror(code) in error.evalue:
+                raise OSError(code, os.strerror(code), str(folder)) from None
+        failure = f"While {step}: {error.ename}: {error.evalue}"
+    except TimeoutError:
+        failure = f"It was still {step} after {chapter.effort.timeout:g} seconds. Raise `timeout`, or lower `games`."
+    except (DeadKernelError, RuntimeError) as error:
+        failure = f"The kernel died while {step} ({error}). See {chapter.slug}/kernel.log."
+    injected.source = _parameters("scenario.toml", seed, chapter.effort.games)
+    (folder / NOTEBOOK).write_text(nbformat.writes(notebook), encoding="utf-8")
+    return _record(chapter, folder, failure, time.monotonic() - started)
+
+
+def _record(chapter: Chapter, folder: Path, failure: str, seconds: float) -> dict[str, Any]:
+    plan, file = chapter.plan, folder / "measured.json"
+    measured = json.loads(file.read_text(encoding="utf-8")) if file.exists() and not failure else {}
+    file.unlink(missing_ok=True)
+    metrics = measured.get("metrics", {})
+    return {
+        "name": chapter.name,
+        "slug": chapter.slug,
+        "game": plan.game.name,
+        "title": plan.game.title,
+        "status": "failed" if failure else "done",
+        "error": failure,
+        "seconds": round(seconds, 1),
+        "key": plan_key(plan),
+        "code": code_key(plan),
+        "rules_version": plan.game.version,
+        "policy": plan.policy_names,
+        "inputs": {record.pop("dial"): record | {"value": brief(record["value"])} for record in input_records(plan)},
+        "headline": list(plan.headline),
+        "games": measured.get("games", 0),
+        "cautions": measured.get("cautions", []),
+        "held": measured.get("held", []),
+        "minimum_change": chapter.effort.minimum_change,
+        "metrics": metrics,
+        "targets": [
+            {"metric": name, "low": low, "high": high, "status": judged(metrics.get(name, {}), low, high)}
+            for name, (low, high) in chapter.targets.items()
+        ],
+    }
+
+
+def judged(metric: Mapping[str, Any], low: float, high: float) -> str:
+    """Met if the whole interval lies in the band, and missed if none of it does."""
+    if metric.get("low") is None or metric.get("high") is None:
+        return "undecided"
+    if metric["high"] < low or metric["low"] > high:
+        return "missed"
+    return "met" if low <= metric["low"] and metric["high"] <= high else "undecided"

@@ -1,0 +1,46 @@
+"""A chapter's headline figures. This runs in the chapter's kernel, so that a crash takes no other chapter down."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+from sim.analysis.assumptions import spread_table
+from sim.analysis.bench import Bench
+from sim.analysis.sensitivity import Worlds
+from sim.runner.result import run
+from sim.runner.scenario import Scenario, plan_of
+from sim.runner.workers import Workers, set_standing, workers_for
+
+WORLD_GAMES = 10_000
+
+
+def finite(value: float) -> float | None:
+    """JSON has no infinity and no NaN."""
+    return float(value) if math.isfinite(value) else None
+
+
+def measure(folder: str, seed: int, precision: float, jobs: int | None, cluster: str | None, batches: str) -> None:
+    set_standing(Workers(jobs, cluster, Path(batches), quiet=True))
+    scenario = Scenario.load(Path(folder, "scenario.toml"))
+    result = run(scenario, precision=precision, seed=seed)
+    result.save(Path(folder, "games.parquet"))
+    worlds = Worlds((plan_of(scenario),), Bench(min(WORLD_GAMES, len(result.games)), seed, workers_for(None)))
+    spread, tally = spread_table(worlds.sample()), result._tally()
+    metrics: dict[str, Any] = {
+        name: {
+            **{key: finite(value) for key, value in tally[name]._asdict().items()},
+            "n": tally[name].n,
+            "rate": metric.is_rate,
+            "about": metric.about,
+            # Where assumptions move nothing, the range would only repeat the estimate of a smaller run.
+            **{
+                end: finite(spread.loc[name, end] if spread.loc[name, "assumed_sd"] else tally[name].estimate)
+                for end in ("assumed_low", "assumed_high")
+            },
+        }
+        for name, metric in tally.metrics.items()
+    }
+    cautions = [caution for caution in (tally.unfinished(), *result.manifest["cautions"]) if caution]
+    measured = {"games": len(result.games), "metrics": metrics, "cautions": cautions, "held": worlds.held}
+    Path(folder, "measured.json").write_text(json.dumps(measured), encoding="utf-8")

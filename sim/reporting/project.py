@@ -1,0 +1,84 @@
+"""`boardsim init`: a folder of scenarios, tables, notebooks and a report file for a designer to edit."""
+
+import codecs
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+
+from sim.inputs.dials import accepts, plain
+from sim.kit.dials import Table
+from sim.kit.errors import InputError
+from sim.reporting.bundled import NOTEBOOKS, notebook_for
+from sim.reporting.chapters import tags
+from sim.runner.plan import Plan
+from sim.runner.registry import game_names
+from sim.runner.scenario import plan_from
+
+
+def write_project(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Returns the files written, and those that were there already and are untouched."""
+    written, kept = [], []
+    for name, content in _files():
+        path = folder / name
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{path.parent} cannot be made ({error.strerror}). Choose another folder.") from None
+        try:
+            with path.open("xb") as file:
+                file.write(content)
+            written.append(path)
+        except FileExistsError:
+            kept.append(path)
+    return written, kept
+
+
+def _files() -> Iterator[tuple[str, bytes]]:
+    report = ['title = "Balance report"', "seed = 1"]
+    for name in game_names():
+        plan = plan_from(name, None, {})
+        yield f"{name}/scenario.toml", _scenario(plan).encode()
+        for dial in plan.game.all_dials.values():
+            if isinstance(dial, Table):
+                # The mark tells Excel that the file is UTF-8.
+                yield (
+                    f"{name}/{dial.name}.csv",
+                    codecs.BOM_UTF8 + dial.default.read_bytes().removeprefix(codecs.BOM_UTF8),
+                )
+        yield f"notebooks/{name}.ipynb", _notebook(notebook_for(plan), name)
+        report += ["", "[[chapter]]", f'scenario = "{name}/scenario.toml"', f'notebook = "notebooks/{name}.ipynb"']
+    yield "notebooks/tour.ipynb", (NOTEBOOKS / "tour.ipynb").read_bytes()
+    yield "report.toml", "\n".join([*report, ""]).encode()
+
+
+def _scenario(plan: Plan) -> str:
+    lines = [
+        f"# {plan.game.title}",
+        "# To change a dial, remove the # before its name and edit the value. To change a table, edit its file.",
+        f'game = "{plan.game.name}"',
+        f'policy = "{plan.game.default_policy}"',
+        "",
+        "[set]",
+    ]
+    for name, dial in plan.game.all_dials.items():
+        about = f"{dial.about} Takes: {accepts(dial)}. Source of the default: {dial.source.label}."
+        setting = (
+            f'{name} = "{name}.csv"'
+            if isinstance(dial, Table)
+            else f"# {name} = {json.dumps(plain(plan.values[name]))}"
+        )
+        lines += ["", *textwrap.wrap(about, 110, initial_indent="## ", subsequent_indent="## "), setting]
+    return "\n".join([*lines, ""])
+
+
+def _notebook(path: Path, game: str) -> bytes:
+    notebook = nbformat.read(path, 4)
+    for cell in notebook.cells:
+        if "parameters" in tags(cell):
+            own = f'scenario = sim.Scenario.load("../{game}/scenario.toml")'
+            cell.source = re.sub(r"^scenario = .*", own, cell.source, flags=re.M)
+    return str(nbformat.writes(notebook)).encode()

@@ -1,0 +1,60 @@
+"""`--dry-run`: everything that can be checked without playing the report, and a guess at its time."""
+
+import asyncio
+import os
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import joblib
+import nbformat
+
+from sim.kit.intervals import Z
+from sim.reporting import history
+from sim.reporting.chapters import tags
+from sim.reporting.definition import Chapter, Definition
+from sim.reporting.executing import kernel_for
+from sim.reporting.publishing import Output
+from sim.runner.engine import Engine
+from sim.runner.workers import Workers
+
+# The bundled notebooks play about this many times their `games`, and take about this long to draw.
+NOTEBOOK_RUNS, DRAWING_SECONDS = 100, 15
+
+
+def rehearse(definition: Definition, output: Output, workers: Workers) -> Iterator[str]:
+    output.check()
+    history.read_summaries(output.summaries())
+    with workers.pool(processes=bool(workers.cluster)) as (_, width):
+        width = width if workers.cluster else min(width, joblib.cpu_count())
+    asyncio.run(_start_a_kernel())
+    total = 0.0
+    for chapter in definition.chapters:
+        pace = _games_a_second(chapter)
+        games = (Z / chapter.effort.precision) ** 2 / 4 + NOTEBOOK_RUNS * _notebook_games(chapter)
+        total += (seconds := games / pace / width + DRAWING_SECONDS)
+        yield f"{chapter.name}: ready; {pace:,.0f} games a second on one core, so roughly {seconds:,.0f} s."
+    yield f"Estimated time: roughly {total / 60:,.1f} minutes, or less where batches are kept. Nothing was published."
+
+
+async def _start_a_kernel() -> None:
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("import sim.reporting.measuring")])
+    async with kernel_for(notebook, Path.cwd(), Path(os.devnull)) as client:
+        await client.async_execute_cell(notebook.cells[0], 0)
+
+
+def _games_a_second(chapter: Chapter) -> float:
+    engine, games = Engine(chapter.plan), 1
+    while True:
+        started = time.perf_counter()
+        engine.play(0, 0, games)
+        if (taken := time.perf_counter() - started) > 0.05:
+            return games / taken
+        games *= 4
+
+
+def _notebook_games(chapter: Chapter) -> int:
+    parameters = "\n".join(cell.source for cell in chapter.notebook.cells if "parameters" in tags(cell))
+    typed = re.search(r"^games = (\d[\d_]*)", parameters, re.M)
+    return chapter.effort.games or (int(typed[1]) if typed else 0)
