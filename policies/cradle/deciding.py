@@ -1,0 +1,100 @@
+"""The order in which a mouse thinks of things. Every strategy decides this way, with its own weights."""
+
+from policies.cradle.footwork import best_move, wants_to_scurry
+from policies.cradle.spending import best_attack, fair_share, place_item, share_out, should_bait, should_keep, support
+from policies.cradle.style import Tactician
+from policies.cradle.threats import best_of, goes_wet, later_mouse_can_explore, weigh_minions
+from sim.games.cradle.combat import targets_of
+from sim.games.cradle.sets import bit, has
+from sim.games.cradle.state import View
+from sim.games.cradle.terms import NONE, Action, Route, Step
+from sim.kit import Legal, act, kernel, kind_of
+
+GOOD_ENOUGH = 0.9  # a target in reach that is this near the best is attacked before moving
+
+
+@kernel
+def chores(view: View, legal: Legal, mind: Tactician) -> int:
+    """What needs no weighing against a move or an attack; END if there is nothing."""
+    table, offered, me = view.table, mind.offered, view.table.mice[view.seat]
+    if has(offered, Action.FEED) and table.crumbles_cheese < mind.feed_to:
+        room = min(mind.feed_to, view.setup.crumbles_limit) - table.crumbles_cheese
+        return act(Action.FEED, min(me.cheese, room), 0)
+    if has(offered, Action.BAIT) and should_bait(view, mind):
+        return Action.BAIT
+    if has(offered, Action.ABILITY) or has(offered, Action.LEVEL_UP):
+        action = support(view, legal, mind)
+        if action != Action.END:
+            return action
+    if has(offered, Action.EXPLORE) and not goes_wet(view, mind) and not table.captured:
+        if me.searched or not later_mouse_can_explore(view):
+            return Action.EXPLORE
+    if has(offered, Action.STAND):
+        return Action.STAND
+    if has(offered, Action.RECOVER):
+        return Action.RECOVER
+    return Action.END
+
+
+@kernel
+def must_swim(view: View, mind: Tactician) -> bool:
+    """A mouse in the water keeps its action for a second stroke, unless the current is going its way."""
+    tile, here = view.setup.tiles[view.table.room], view.table.mice[view.seat].space
+    if not has(tile.water, here):
+        return False
+    if goes_wet(view, mind):
+        return (view.table.route == Route.WET) == (tile.drifts[here] > 1) and here != view.table.crumbles
+    return True
+
+
+@kernel
+def take_turn(view: View, legal: Legal, mind: Tactician) -> int:
+    table, turn, offered = view.table, view.table.turn, mind.offered
+    action = chores(view, legal, mind)
+    if action != Action.END:
+        return action
+    can_move = has(offered, Action.MOVE) or has(offered, Action.CARRY)
+    quarry = weigh_minions(view, mind) if table.present and (can_move or turn.has_action) else NONE
+    if has(offered, Action.FISHHOOK) or has(offered, Action.GRAPE):
+        action = place_item(view, legal, mind, quarry)
+        if action != Action.END:
+            return action
+
+    swimming = must_swim(view, mind)
+    target = best_of(mind, table.targets) if has(offered, Action.BATTLE) else NONE
+    ready = target != NONE and mind.value[target] >= GOOD_ENOUGH * mind.value[quarry]
+    needed = view.setup.tiles[table.room].water != 0 and table.route != Route.DRY
+    if can_move and (swimming or needed or not ready):
+        action = best_move(view, mind, quarry)
+        if action != Action.END:
+            return action
+    can_scurry = has(offered, Action.SCURRY)
+    if can_scurry and swimming:
+        return Action.SCURRY
+    if target != NONE:
+        return best_attack(view, legal, mind, target)
+    if can_scurry and wants_to_scurry(view, mind, quarry):
+        return Action.SCURRY
+    if has(offered, Action.SEARCH):
+        return Action.SEARCH
+    if has(offered, Action.EXTRA_ACTION) and targets_of(view.setup, table, view.seat):
+        return Action.EXTRA_ACTION
+    return share_out(view, legal) if has(offered, Action.SHARE) else act(Action.END, 0, 0)
+
+
+@kernel
+def decide(view: View, legal: Legal, mind: Tactician) -> int:
+    table, offered = view.table, 0
+    for action in legal:
+        offered |= bit(kind_of(action))
+    mind.offered = offered
+    if table.step == Step.TURN:
+        wish = take_turn(view, legal, mind)
+    elif table.step == Step.FOUND:
+        wish = act(Action.KEEP if should_keep(view) else Action.DISCARD, 0, 0)
+    elif table.step == Step.SHARING:
+        wish = act(Action.SPLIT, fair_share(view, table.partner), 0)
+    else:
+        weigh_minions(view, mind)
+        wish = act(Action.BATTLE, best_of(mind, table.targets), 0)
+    return wish if has(offered, kind_of(wish)) else legal[0]

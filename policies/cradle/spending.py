@@ -1,0 +1,139 @@
+"""What to do with cheese and party items."""
+
+from policies.cradle.style import Tactician
+from policies.cradle.threats import goes_wet
+from sim.games.cradle.board import attackable
+from sim.games.cradle.cards import cost_of
+from sim.games.cradle.sets import count, has, lowest
+from sim.games.cradle.state import View
+from sim.games.cradle.terms import MICE, NONE, NOWHERE, Action, Effect, Find
+from sim.kit import Legal, act, first_of, kernel, kind_of, second_of
+
+SHORT_CUT = 3  # movement points that the fishhook must save
+WOUNDS_FOR_REST = 2
+
+
+@kernel
+def merit(effect: int) -> float:
+    """How useful an ability card is to learn, or to play in an attack."""
+    if effect in (Effect.MELEE_DICE, Effect.RANGED_DICE):
+        return 3.0
+    if effect in (Effect.CHAIN_LIGHTNING, Effect.PIERCE, Effect.MULTIPLY, Effect.KNIFE_STRIKE, Effect.FIRST_AID):
+        return 2.0
+    return 1.0
+
+
+@kernel
+def can_spare(view: View, mind: Tactician) -> bool:
+    """While Crumbles is hungry and can be fed, cheese is kept for him."""
+    table = view.table
+    return table.crumbles == NOWHERE or table.crumbles_cheese >= mind.thrift or table.turn.shared
+
+
+@kernel
+def best_attack(view: View, legal: Legal, mind: Tactician, target: int) -> int:
+    """A plain attack, or one with the best card that the mouse can pay for."""
+    best, most = act(Action.BATTLE, target, 0), 0.0
+    for action in legal[: len(legal) if has(mind.offered, Action.ABILITY) and can_spare(view, mind) else 0]:
+        if kind_of(action) == Action.ABILITY and second_of(action) == target:
+            effect = view.setup.abilities[first_of(action)].effect
+            wasted = effect == Effect.CHAIN_LIGHTNING and count(attackable(view.table) & ~view.table.brodie) < 2
+            if effect <= Effect.BOLT and merit(effect) > most and not wasted:
+                best, most = action, merit(effect)
+    return best
+
+
+@kernel
+def support(view: View, legal: Legal, mind: Tactician) -> int:
+    """A card to learn, or one to play that is not an attack; END if none is worth its cheese."""
+    setup, table = view.setup, view.table
+    me, foes = table.mice[view.seat], count(attackable(table))
+    best, most = act(Action.END, 0, 0), 0.0
+    for action in legal:
+        if kind_of(action) not in (Action.ABILITY, Action.LEVEL_UP):
+            continue
+        effect, worth = setup.abilities[first_of(action)].effect, 0.0
+        if kind_of(action) == Action.LEVEL_UP:
+            worth = merit(effect) if table.crumbles_cheese >= mind.feed_to and me.cheese > setup.level_cost else 0.0
+        elif effect in (Effect.FIRST_AID, Effect.CURE):
+            life = setup.heroes[second_of(action)].life - table.mice[second_of(action)].wounds
+            idle = effect == Effect.FIRST_AID or not table.targets
+            worth = 10.0 / life if idle and life <= mind.heal_at + (me.cheese > 2) else 0.0
+        elif effect in (Effect.GIVE_ORDER, Effect.FORTIFY, Effect.INSPIRE) and can_spare(view, mind):
+            needed = 1 if effect == Effect.GIVE_ORDER else 3
+            worth = 1.0 if foes >= needed and me.cheese >= needed + 1 and table.targets else 0.0
+        if worth > most:
+            best, most = action, worth
+    return best
+
+
+@kernel
+def appetite(view: View, mouse: int) -> int:
+    """The cheese that a mouse can soon put to use."""
+    setup, table = view.setup, view.table
+    cards, wanted = table.mice[mouse].abilities, 0
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        effect, cost = setup.abilities[card].effect, cost_of(setup, mouse, card)
+        if effect == Effect.KNIFE_STRIKE:
+            wanted = max(wanted, cost * table.mice[mouse].found_dagger)
+        elif merit(effect) > 1:
+            wanted = max(wanted, cost, min(2 * cost, 2))
+    return wanted
+
+
+@kernel
+def fair_share(view: View, partner: int) -> int:
+    """What this mouse keeps when spare cheese goes to whichever of the two is short."""
+    mine, theirs = view.table.mice[view.seat].cheese, view.table.mice[partner].cheese
+    my_spare, their_spare = mine - appetite(view, view.seat), theirs - appetite(view, partner)
+    return mine - max(0, min(my_spare, -their_spare)) + max(0, min(their_spare, -my_spare))
+
+
+@kernel
+def share_out(view: View, legal: Legal) -> int:
+    for action in legal:
+        if kind_of(action) == Action.SHARE and fair_share(view, first_of(action)) != view.table.mice[view.seat].cheese:
+            return action
+    return act(Action.END, 0, 0)
+
+
+@kernel
+def should_keep(view: View) -> bool:
+    """The fork is worth less than the cheese that it trades for, and a rest is worth its cheese only for wounds."""
+    effect, wounds = view.setup.search_cards[view.table.found].effect, 0
+    for mouse in range(MICE):
+        wounds += view.table.mice[mouse].wounds
+    return wounds >= WOUNDS_FOR_REST if effect == Find.REST else effect != Find.FORK
+
+
+@kernel
+def place_item(view: View, legal: Legal, mind: Tactician, quarry: int) -> int:
+    """The fishhook for a way over water or a short cut, and the grape near a crowd of roaches."""
+    setup, table, tile = view.setup, view.table, view.setup.tiles[view.table.room]
+    here, roaches = table.mice[view.seat].space, 0
+    goal = tile.nearest_music[here] if quarry == NONE or tile.water else table.minions[quarry].space
+    for kind in range(setup.kind_count):
+        roaches |= table.of_kind[kind] if setup.kinds[kind].roach else 0
+    best, most = act(Action.END, 0, 0), 0
+    for action in legal:
+        space, worth = first_of(action), 0
+        if kind_of(action) == Action.FISHHOOK and table.turn.points and not goes_wet(view, mind):
+            worth = int(tile.points[here, goal]) - int(tile.points[space, goal]) - SHORT_CUT
+            if tile.water:
+                worth = worth + 2 * SHORT_CUT if has(tile.far_bank, space) and not has(tile.far_bank, here) else 0
+        elif kind_of(action) == Action.GRAPE and count(roaches) > 2 and space != table.crumbles:
+            worth = 20 - int(tile.steps[space, table.minions[lowest(roaches)].space])
+        if worth > most:
+            best, most = action, worth
+    return best
+
+
+@kernel
+def should_bait(view: View, mind: Tactician) -> bool:
+    """Cheese draws Crumbles away from Brodie and feeds him too. On the helmet it also keeps him safe."""
+    table, tile = view.table, view.setup.tiles[view.table.room]
+    here = table.mice[view.seat].space
+    settled = has(tile.helmet, here) or not table.turn.reach
+    return mind.baits and settled and not table.baited and not table.minions_on[here]

@@ -1,0 +1,33 @@
+"""Cradle: Mice and Mystics, the lost chapter Cat's Cradle."""
+
+from sim.games.cradle import choices, rules, setup
+from sim.games.cradle.dials import Dials
+from sim.games.cradle.events import ACTION_NAMES, EVENTS
+from sim.games.cradle.terms import MICE, Action, Outcome
+from sim.kit import Game, later
+
+STUDIES = ("strategies", "routes", "settings", "pages", "losses", "wheel", "carrying", "parties", "wandering")
+
+GAME = Game(
+    name="cradle",
+    title="Mice and Mystics: Cat's Cradle",
+    version=1,
+    dials=Dials,
+    seats=MICE,
+    actions=Action,
+    outcomes=Outcome,
+    events=EVENTS,
+    start=rules.start,
+    legal=choices.legal,
+    observe=rules.observe,
+    apply=rules.apply,
+    score=rules.score,
+    configure=setup.configure,
+    labels=setup.labels,
+    action_names=ACTION_NAMES,
+    max_turns=200,
+    batch=128,
+    default_policy="tactician",
+    studies={name: later(f"{__name__}.studies", name) for name in STUDIES},
+    draw_replay=later(f"{__name__}.drawing", "draw_replay"),
+)

@@ -1,0 +1,161 @@
+"""Crumbles: how he toddles, drifts, and loses his cheese."""
+
+from sim.games.cradle.board import name_of, spot, tile_of
+from sim.games.cradle.clock import end_chapter, extend_chapter, feed_wheel
+from sim.games.cradle.dice import roll, shown
+from sim.games.cradle.events import Event
+from sim.games.cradle.sets import any_of, bit, has, lowest
+from sim.games.cradle.state import Chance, Setup, State, Table, Tile
+from sim.games.cradle.terms import CRUMBLES, FAR, NONE, NOWHERE, Cause, Lure, Outcome, Room, Route, Symbol, Way
+from sim.kit import NOBODY, PLAYING, happens, kernel, note
+
+
+@kernel
+def rats_are_dormant(setup: Setup, table: Table) -> bool:
+    """The mindless rats dig, neither moving nor attacking, while he is on their tile."""
+    digging = table.room == Room.CRYSTAL_TUNNELS or (table.room == Room.ALCHEMIST_CHAMBER and setup.alchemist_dormant)
+    return digging and table.crumbles != NOWHERE
+
+
+@kernel
+def music_box_plays(table: Table, tile: Tile) -> bool:
+    rat = table.crank_rat
+    return rat != NONE and not has(table.downed, rat) and has(tile.music, table.minions[rat].space)
+
+
+@kernel
+def heading(setup: Setup, table: Table) -> int:
+    """The space that he makes for: the music, or in the Guardroom cheese or Brodie. NOWHERE if nothing draws him."""
+    tile = setup.tiles[table.room]
+    if table.room == Room.ALCHEMIST_CHAMBER and not music_box_plays(table, tile):
+        return NOWHERE
+    if table.room != Room.GUARDROOM:
+        return tile.nearest_music[table.crumbles]
+    goal, least, baited = NOWHERE, FAR, table.baited
+    while baited:
+        space = lowest(baited)
+        baited &= baited - 1
+        if tile.toddles[table.crumbles, space] < least:
+            goal, least = space, int(tile.toddles[table.crumbles, space])
+    if table.brodie and (goal == NOWHERE or setup.lure == Lure.NEAREST):
+        cat = table.minions[lowest(table.brodie)].space
+        if tile.toddles[table.crumbles, cat] < least:
+            goal = cat
+    return goal
+
+
+@kernel
+def step_toward(tile: Tile, space: int, goal: int) -> int:
+    """His next space on a shortest path, the first listed of equals; the same space if he can get no nearer."""
+    options = tile.toddle[space]
+    while options:
+        if tile.toddles[lowest(options), goal] < tile.toddles[space, goal]:
+            return lowest(options)
+        options &= options - 1
+    return space
+
+
+@kernel
+def lose_cheese(state: State, cause: int) -> None:
+    feed_wheel(state, 1, cause)
+    state.table.crumbles_cheese -= 1
+    if state.table.crumbles_cheese == 0:
+        end_chapter(state, Outcome.CRUMBLES_CAPTURED)
+
+
+@kernel
+def rob_crumbles(state: State, minion: int, moved: bool) -> None:
+    """A minion that ends its move on his space takes a cheese. The helmet keeps Brodie off."""
+    setup, table = state.setup, state.table
+    if table.minions[minion].space != table.crumbles or state.outcome != PLAYING:
+        return
+    if has(table.brodie, minion) and has(tile_of(state).helmet, table.crumbles):
+        return
+    if (moved or setup.theft_without_moving) and (setup.theft_by_each or not state.robbed):
+        state.robbed = True
+        note(state, Event.ROBBED, NOBODY, name_of(state, minion), table.crumbles_cheese - 1)
+        lose_cheese(state, Cause.THEFT)
+
+
+@kernel
+def sweep_crumbles(state: State) -> None:
+    """One space downstream. Only from the Sewer can the mice follow him off the tile."""
+    table = state.table
+    table.crumbles = tile_of(state).downstream[table.crumbles]
+    if table.crumbles != NOWHERE:
+        note(state, Event.DRIFT, NOBODY, CRUMBLES, spot(state, table.crumbles))
+        return
+    note(state, Event.SWEPT_OFF, NOBODY, CRUMBLES)
+    if table.room == Room.SEWER:
+        table.route = Route.WET
+    else:
+        end_chapter(state, Outcome.SWEPT_AWAY)
+
+
+@kernel
+def leave_tile(state: State) -> None:
+    note(state, Event.LEAVE, NOBODY, CRUMBLES)
+    state.table.crumbles = NOWHERE
+    if state.table.room == Room.SEWER:
+        state.table.route = Route.DRY
+    elif state.table.room == Room.DRAIN_PIPE:
+        extend_chapter(state)
+
+
+@kernel
+def toddle(state: State, goal: int, chance: Chance) -> None:
+    """A die's number of steps. Water, a standing minion and the cheese that he is after each stop him."""
+    setup, table, tile = state.setup, state.table, tile_of(state)
+    for _ in range(shown(roll(setup, chance.crumbles, 1), Symbol.NUMBER)):
+        here = table.crumbles
+        at_way_on = tile.way_on != Way.NONE and has(tile.music, here)
+        step = NOWHERE if at_way_on else step_toward(tile, here, goal)
+        options = tile.toddle[here] | (bit(NOWHERE) if at_way_on else 0)
+        if setup.wander > 0 and options and happens(chance.wandering, setup.wander):
+            step = any_of(chance.wandering, options)
+        if step == NOWHERE:
+            leave_tile(state)
+            return
+        if step == here:
+            continue
+        table.crumbles = step
+        note(state, Event.TODDLE, NOBODY, CRUMBLES, spot(state, step))
+        standing = table.minions_on[step] & ~table.downed
+        digging = standing & table.mindless != 0 and rats_are_dormant(setup, table)
+        if digging and shown(roll(setup, chance.hazards, 1), Symbol.CHEESE):
+            note(state, Event.PICKAXE, NOBODY, table.crumbles_cheese - 1)
+            lose_cheese(state, Cause.PICKAXES)
+        if tile.way_on >= Way.FLIP and has(tile.music, step) and state.outcome == PLAYING:
+            leave_tile(state)
+            return
+        if standing or has(tile.water, step) or (step == goal and has(table.baited, step)):
+            return
+
+
+@kernel
+def crumbles_turn(state: State, chance: Chance) -> None:
+    setup, table, tile = state.setup, state.table, tile_of(state)
+    goal = heading(setup, table)
+    if goal != NOWHERE:
+        toddle(state, goal, chance)
+    here = table.crumbles
+    if table.bait[here] and table.crumbles_cheese < setup.crumbles_limit:
+        taken = min(int(table.bait[here]), setup.crumbles_limit - table.crumbles_cheese)
+        table.crumbles_cheese += taken
+        table.bait[here] -= taken
+        if not table.bait[here]:
+            table.baited &= ~bit(here)
+        note(state, Event.TAKE_BAIT, NOBODY, spot(state, here), table.crumbles_cheese)
+    if tile.downstream[here] != here and not table.mice_on[here]:
+        sweep_crumbles(state)
+
+
+@kernel
+def pick_up_crumbles(state: State, mouse: int, chance: Chance) -> None:
+    """Crumbles protests at being carried; only a cheese face calms him."""
+    note(state, Event.PICK_UP, mouse, mouse)
+    state.pickups += 1
+    if state.setup.pickup_uses_action:
+        state.table.turn.has_action = False
+    if not shown(roll(state.setup, chance.calming, 1), Symbol.CHEESE):
+        feed_wheel(state, 1, Cause.CARRYING)

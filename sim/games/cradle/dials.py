@@ -1,0 +1,191 @@
+"""The chapter's inputs, and where each came from."""
+
+from pathlib import Path
+
+from sim import kit
+from sim.games.cradle import components as rows
+from sim.games.cradle.terms import (
+    MOST_ABILITIES,
+    MOST_ENCOUNTERS,
+    MOST_FACES,
+    MOST_KINDS,
+    MOST_SPACES,
+    Catch,
+    Lure,
+    Room,
+)
+from sim.kit import assumed, published, rulebook
+
+DATA = Path(__file__).parent / "data"
+BASE_RULES = "https://github.com/jonnyallred/boardgame-rules"
+DIE = "https://github.com/IshyKitty/mice-and-mystics-diceroller"
+
+
+def _reading(default: bool, about: str, doubt: str) -> kit.Switch:
+    return kit.Switch(default, about, assumed(doubt, either=[default, not default]))
+
+
+class Dials(kit.Dials):
+    end_page = kit.Whole(6, "The page on which the end marker starts.", rulebook(), low=2, high=99)
+    crumbles_cheese = kit.Whole(3, "Cheese that Crumbles starts with.", rulebook(), low=1, high=99)
+    crumbles_limit = kit.Whole(6, "The most cheese that Crumbles can hold.", rulebook(), low=1, high=99)
+    wander = kit.Number(
+        0,
+        "The chance that a step of Crumbles goes to a random neighbour. At 1 he is a random walk.",
+        rulebook("As printed, he takes the shortest path."),
+        high=1,
+    )
+    party = kit.Names(
+        ("Collin", "Nez", "Tilda", "Filch"),
+        "Four heroes, by seat. One must be a tinkerer or scamp.",
+        assumed(
+            "The players choose.",
+            either=[
+                ("Collin", "Nez", "Tilda", "Filch"),
+                ("Collin", "Nez", "Tilda", "Maginos"),
+                ("Collin", "Tilda", "Maginos", "Filch"),
+                ("Nez", "Tilda", "Filch", "Lily"),
+            ],
+        ),
+    )
+    mistakes = kit.per_seat(
+        kit.Number(
+            0,
+            "The share of moves and plain attacks that go to a random legal space or target, not the chosen one.",
+            assumed("Never measured. An experienced table makes few.", between=(0, 0.1)),
+            high=1,
+        )
+    )
+    achievements = kit.Switch(
+        False,
+        "Play with the individual achievements, three of which each move the end marker a page.",
+        published(BASE_RULES, "Optional in the base game."),
+    )
+    wheel_size = kit.Whole(6, "Cheese that fills the minion wheel.", published(BASE_RULES), low=1, high=99)
+    level_cost = kit.Whole(6, "Cheese that buys an ability card.", published(BASE_RULES), low=1, high=99)
+    fishhook_reach = kit.Whole(
+        3,
+        "How many spaces the fishhook's thread spans.",
+        assumed("No source gives the token's length.", between=(2, 4)),
+        low=1,
+        high=MOST_SPACES,
+    )
+
+    catch = kit.Choice(
+        "clear_room",
+        "What catches Crumbles: clearing the last room with him on it, or also reaching his space.",
+        assumed("The rulebook never says.", either=["clear_room", "reach_him"]),
+        of=Catch,
+    )
+    theft_without_moving = _reading(
+        True,
+        "A minion that starts on Crumbles' space and stays there takes a cheese.",
+        "One rule has a minion end its movement there, and another has Brodie move into his space.",
+    )
+    theft_by_each = _reading(
+        True,
+        "Each minion on his space takes a cheese. Otherwise one is taken for each initiative card.",
+        "The rule speaks of a single minion.",
+    )
+    drain_pipe_encounter = _reading(
+        True,
+        "The Drain Pipe has an encounter card as well as its roaches.",
+        "Both are printed, but in the base game a special setup replaces the card.",
+    )
+    pickup_uses_action = _reading(False, "Picking Crumbles up takes the mouse's action.", "The rulebook names no cost.")
+    lure = kit.Choice(
+        "cheese",
+        "What draws Crumbles in the Guardroom: any dropped cheese before Brodie, or the nearest of them.",
+        assumed("The rulebook has him move toward both.", either=["cheese", "nearest"]),
+        of=Lure,
+    )
+    alchemist_dormant = _reading(
+        False,
+        "The Alchemist Chamber's rats are dormant and swing pickaxes, like those of the Crystal Tunnels.",
+        "They are called mindless, but only the Crystal Tunnels say what that means.",
+    )
+    crumbles_waits = _reading(
+        True,
+        "Crumbles waits while set aside. Otherwise he takes the turns he missed as soon as the mice arrive.",
+        "The rulebook only says to set him aside.",
+    )
+    party_capture_loses = _reading(
+        True,
+        "The mice lose when all four are captured at once.",
+        "The base game's first chapter says so, and this one does not.",
+    )
+    crank_rat_steals = _reading(
+        False,
+        "The rat on the music box takes cheese when Crumbles is on the table.",
+        "It never moves, so it may never end a move there.",
+    )
+    surges_repeat = _reading(
+        True,
+        "A tile's special surge happens at every surge there, not just the first.",
+        "The base rules set no limit, but players' answers do.",
+    )
+
+    tiles = kit.Table(
+        DATA / "tiles.csv",
+        "The seven tiles: their order, minions, special surges and special searches.",
+        assumed(
+            "The contents are printed and the order is inferred. The Crystal Tunnels may also have an encounter card.",
+            vary=rows.other_tiles,
+        ),
+        row=rows.TileRow,
+        most=len(Room),
+    )
+    spaces = kit.Table(
+        DATA / "spaces.csv",
+        "Every tile's spaces, with their links, lines, currents and marks.",
+        assumed(
+            "Stand-in maps, model-labelled from small scans. The start, which end is north, 3 to 5 digging rats, "
+            "Brodie's space and the order of equal paths may all differ.",
+            vary=rows.other_spaces,
+        ),
+        row=rows.SpaceRow,
+        most=len(Room) * MOST_SPACES,
+    )
+    walls = kit.Table(
+        DATA / "walls.csv",
+        "Lines of rock that block sight.",
+        assumed("Stand-ins, which may lie a third of a space away.", vary=rows.other_walls),
+        row=rows.WallRow,
+        most=100,
+    )
+    die = kit.Table(DATA / "die.csv", "The faces of the action die.", published(DIE), row=rows.FaceRow, most=MOST_FACES)
+    heroes = kit.Table(
+        DATA / "heroes.csv",
+        "The heroes, with their starting gear, power and first ability card.",
+        assumed("No source gives the hero cards. Each unverified number may be off by 1.", vary=rows.other_numbers),
+        row=rows.HeroRow,
+        most=30,
+    )
+    minions = kit.Table(
+        DATA / "minions.csv",
+        "The kinds of minion, an initiative card each.",
+        assumed("From fan-made apps. Each of Brodie's cards may have 2 life.", vary=rows.other_brodie),
+        row=rows.MinionRow,
+        most=MOST_KINDS,
+    )
+    abilities = kit.Table(
+        DATA / "abilities.csv",
+        "The ability cards whose effects are known.",
+        assumed("From players' lists and reports. Each unverified number may be off by 1.", vary=rows.other_numbers),
+        row=rows.AbilityRow,
+        most=MOST_ABILITIES,
+    )
+    encounters = kit.Table(
+        DATA / "encounters.csv",
+        "The standard encounter cards.",
+        assumed("Stand-ins. Groups of minions may be one larger or smaller.", vary=rows.other_encounters),
+        row=rows.EncounterRow,
+        most=MOST_ENCOUNTERS,
+    )
+    search_cards = kit.Table(
+        DATA / "search.csv",
+        "The search deck, less the starting gear.",
+        assumed("Mostly stand-ins. Copies may be from half to twice as many.", vary=rows.other_search_deck),
+        row=rows.SearchRow,
+        most=300,
+    )

@@ -1,0 +1,46 @@
+"""Small sets as bits of one number. The casts keep plain Python from shifting in 32 bits."""
+
+from sim.kit import Array, Rng, below, kernel
+
+
+@kernel
+def bit(member: int) -> int:
+    return 1 << int(member)
+
+
+@kernel
+def has(members: int, member: int) -> bool:
+    return (int(members) >> int(member)) & 1 == 1
+
+
+@kernel
+def count(members: int) -> int:
+    # LLVM knows this loop, and makes one instruction of it.
+    total = 0
+    while members:
+        members &= members - 1
+        total += 1
+    return total
+
+
+@kernel
+def lowest(members: int) -> int:
+    """The first member of a set that has one."""
+    return count((int(members) & -int(members)) - 1)
+
+
+@kernel
+def any_of(rng: Rng, members: int) -> int:
+    for _ in range(below(rng, count(members))):
+        members &= members - 1
+    return lowest(members)
+
+
+@kernel
+def spread(links: Array[int], spaces: int) -> int:
+    """All that the spaces link to."""
+    linked = 0
+    while spaces:
+        linked |= links[lowest(spaces)]
+        spaces &= spaces - 1
+    return linked
