@@ -80,7 +80,8 @@ def cost_of_crash(view: View, goal: int, mind: Planner) -> float:
 def choose_goal(view: View, base: int, claims: int, may_stay: bool, mind: Planner) -> int:
     """The island with the most finds for each turn spent reaching and searching it. `base` is the nearest one."""
     setup, ship, prospects = view.setup, view.table.ships[view.seat], mind.prospects
-    take_stock(view, prospects)
+    if not claims:
+        take_stock(view, prospects)
     sure, chance = (claims, 0.0) if claims else (int(prospects.sure), prospects.chance)
     goal, best = NONE, -1.0
     for island in range(setup.board.islands):
@@ -166,17 +167,14 @@ def plan(view: View, legal: Legal, rng: Rng, mind: Planner, bold: bool) -> int:
         return on_arrival(view, legal, rng, claims)
     if is_restless(view, mind.prospects, rng):
         return any_flight(view, legal, rng)
-    base, here = ship.island, NONE
-    if base == NONE:
-        base = nearest_island(view)
-    elif claims:
-        here = act(Action.CLAIM) if claims >> base & 1 else NONE
-    else:
-        tile = best_tile(view, base, rng)
-        here = NONE if tile == NONE else act(Action.STAY, tile)
-    goal = choose_goal(view, base, claims, here != NONE and is_legal(legal, here), mind)
+    base = nearest_island(view) if ship.island == NONE else ship.island
+    if claims >> base & 1 and is_legal(legal, Action.CLAIM):
+        return Action.CLAIM
+    goal = choose_goal(
+        view, base, claims, not claims and kind_of(legal[0]) == Action.STAY, mind
+    )  # staying is listed first
     if goal == ship.island:
-        return here
+        return or_any(act(Action.STAY, max(0, best_tile(view, goal, rng))), legal, rng)
     return or_any(act(Action.FLY, choose_first_stop(view, base, goal, mind)), legal, rng)
 
 

@@ -60,7 +60,7 @@ def push(state: State, ship: Ship, east: float, north: float, length: float) -> 
     x, y = ship.x + length * east, ship.y + length * north
     if x * x + y * y > board.radius * board.radius:
         length, over = way_to_edge(board, ship.x, ship.y, east, north), True
-    cell = cell_of(board, ship.x, ship.y)
+    cell = cell_of(board, ship.x + length / 2 * east, ship.y + length / 2 * north)
     for place in range(board.near_count[cell]):
         index = int(board.near[cell, place])
         way = way_to(board.circles[index], ship.x, ship.y, east, north, length)

@@ -31,7 +31,7 @@ def _lay_board(features: Rows[Feature], board: Any) -> None:
     side = 2 * board.radius / CELLS
     middles = side * (np.arange(CELLS) + 0.5) - board.radius
     across, up = (np.maximum(0, abs(middles[:, None] - circles[:, axis]) - side / 2) for axis in (0, 1))
-    near = (np.hypot(across[:, None], up[None, :]) <= circles[:, 2] + STROKE).reshape(CELLS * CELLS, -1)
+    near = (np.hypot(across[:, None], up[None, :]) <= circles[:, 2] + STROKE / 2).reshape(CELLS * CELLS, -1)
     board.near_count[:] = near.sum(axis=1)
     board.near[:, : len(circles)] = np.argsort(~near, axis=1, kind="stable")
 

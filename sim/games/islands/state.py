@@ -127,7 +127,7 @@ class Board(Record):
     start_count: int
     starts: Array[Circle] = array(MOST_STARTS)
     near_count: Array[int] = array(CELLS * CELLS)
-    near: Grid[Byte] = array(CELLS * CELLS, MOST_CIRCLES)  # the circles within one stroke of each cell
+    near: Grid[Byte] = array(CELLS * CELLS, MOST_CIRCLES)  # the circles within half a stroke of each cell
 
 
 class Trip(Record):

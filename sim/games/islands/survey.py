@@ -7,7 +7,7 @@ from sim.games.islands.state import MOST_CIRCLES, ROUTES, Setup, Ship
 from sim.kit import Array, Grid, Record, array, kernel
 
 MARGIN = 0.02  # centimetres that even a perfect pilot leaves
-REACH = math.sqrt(5)  # standard deviations beyond which `share_below` is flat
+REACH = math.sqrt(5)  # standard deviations in a scatter
 SECANTS = 1 / COSINES
 WIDEST_COSINE, WIDEST_SINE = float(COSINES.min()), float(SINES.max())
 EARLY, LATE, ASTRAY = 0, 1, 2
@@ -30,16 +30,23 @@ def scatter(error: float, flown: float) -> float:
 
 
 @kernel
-def share_below(place: float) -> float:
-    """A bell curve from -1 to 1, summed up to a place. It stands in for the normal one, which costs more."""
-    t = min(1.0, max(-1.0, place))
-    return 0.5 + t * (0.75 - 0.25 * t * t)
+def chance_to_touch(gap: float, radius: float, sharpness: float) -> float:
+    """For a circle whose middle lies `gap` beside the route. `sharpness` is one over the scatter there.
+
+    It is the area under a parabola from -1 to 1, which stands in for the normal curve at a fraction of the cost.
+    """
+    near, far = min(1.0, max(-1.0, (radius - gap) * sharpness)), max(-1.0, (-radius - gap) * sharpness)
+    return (near - far) * (0.75 - 0.25 * (near * (near + far) + far * far))
 
 
 @kernel
-def chance_to_touch(gap: float, radius: float, sharpness: float) -> float:
-    """For a circle whose middle lies `gap` beside the route. `sharpness` is one over the scatter there."""
-    return share_below((radius - gap) * sharpness) - share_below((-radius - gap) * sharpness)
+def risk_on_leg(
+    route: int, half: float, forward: float, left: float, hidden: float, radius: float, sharpness: float
+) -> float:
+    """The chance of touching a circle that lies `forward` and `left` of one end of a route."""
+    along = forward * COSINES[route] + left * SINES[route]
+    gap = max(abs(left * COSINES[route] - forward * SINES[route]), along - half * SECANTS[route])
+    return chance_to_touch(gap, radius, sharpness) * (along > hidden)
 
 
 @kernel
@@ -75,13 +82,20 @@ def survey(setup: Setup, ship: Ship, island: int, error: float, routes: Survey, 
         past_halfway, left = dx * east + dy * north, dy * east - dx * north
         late, forward = int(past_halfway > 0), half - abs(past_halfway)
         kind = ASTRAY if scratch.nearby[place] < board.islands else LATE if past_halfway > circle.radius else EARLY
-        radius, sharpness = circle.radius, 1 / scatter(error, distance(circle, ship.x, ship.y))
+        radius, width = circle.radius, scatter(error, distance(circle, ship.x, ship.y))
         hidden = late * min(target.radius, half)  # what lies behind the ship or behind the shore is no risk
-        for route in range(ROUTES):
-            along = forward * COSINES[route] + left * SINES[route]
-            gap = max(abs(left * COSINES[route] - forward * SINES[route]), along - half * SECANTS[route])
-            touch = chance_to_touch(gap, radius, sharpness) * (along > hidden)
-            routes.risks[kind, route] += (1 - routes.risks[kind, route]) * touch
+        # Routes come in pairs, left then right. One that bends away from a circle meets it only near the line.
+        side, on_right, sharpness = abs(left), int(left < 0), 1 / width
+        for route in range(1, ROUTES, 2):
+            risk = risk_on_leg(route, half, forward, side, hidden, radius, sharpness)
+            routes.risks[kind, route + on_right] += (1 - routes.risks[kind, route + on_right]) * risk
+        if side < radius + width:
+            for route in range(0, ROUTES, 2):
+                risk, other = (
+                    risk_on_leg(route, half, forward, side, hidden, radius, sharpness),
+                    max(0, route - on_right),
+                )
+                routes.risks[kind, other] += (1 - routes.risks[kind, other]) * risk
 
 
 @kernel
