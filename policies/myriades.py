@@ -2,10 +2,18 @@
 
 from sim.games.myriades.masks import any_in, first_in, size_of
 from sim.games.myriades.puzzle import is_current, is_whole
-from sim.games.myriades.state import CORNERS, SIDE, TILES, UNKNOWN, Action, Notes, View
-from sim.kit import Legal, Rng, act, below, is_legal, kernel, kind_of, pick
+from sim.games.myriades.state import CORNERS, PER_TILE, SIDE, TILES, UNKNOWN, Action, Notes, View
+from sim.kit import Legal, Rng, act, below, first_of, is_legal, kernel, kind_of, pick, second_of
 
 NONE = -1
+LAST = (CORNERS + 1) * TILES  # after every tile's place in the order
+
+
+@kernel
+def if_offered(action: int, legal: Legal, rng: Rng) -> int:
+    """The action or, if its kind is denied, any other. Trying its usual place first spares a search of the list."""
+    usual = PER_TILE * first_of(action) + int(kind_of(action) == Action.TURN) + second_of(action)
+    return action if legal[min(usual, len(legal) - 1)] == action or is_legal(legal, action) else pick(rng, legal)
 
 
 @kernel
@@ -24,18 +32,17 @@ def handiest(notes: Notes, tile: int) -> int:
 
 @kernel
 def deduce(notes: Notes, can_look: bool) -> int:
-    unscreened = ((1 << notes.tiles) - 1) & ~notes.screened
+    held = (1 << notes.tiles) - 1
+    out, unscreened = held & ~notes.placed, held & ~notes.screened
     if can_look and unscreened and not notes.placed:
         return act(Action.LOOK, first_in(unscreened))
     # Tiles go in by fewest possible corners, which keeps the search narrow, and come out in reverse.
-    tightest_out, loosest_in = (CORNERS + 1) * TILES, NONE
-    for tile in range(notes.tiles):
+    tightest_out, loosest_in = LAST, NONE
+    for tile in range(TILES):
         place = size_of(notes.possible[tile]) * TILES + tile
-        if (notes.placed >> tile) & 1:
-            loosest_in = max(loosest_in, place)
-        else:
-            tightest_out = min(tightest_out, place)
-    if not is_whole(notes):
+        loosest_in = max(loosest_in, place if (notes.placed >> tile) & 1 else NONE)
+        tightest_out = min(tightest_out, place if (out >> tile) & 1 else LAST)
+    if out:
         tile = tightest_out % TILES
         if can_look and not is_current(notes, tile):
             return act(Action.LOOK, tile)
@@ -54,8 +61,10 @@ def deductive(view: View, legal: Legal, rng: Rng) -> int:
     """Rules out the corners that cannot fit the card, then builds from the rest and backs up at each dead end."""
     if len(legal) == 1:
         return legal[0]
-    action = deduce(view.notes, kind_of(legal[0]) == Action.LOOK)  # looks are listed first
-    return action if is_legal(legal, action) else pick(rng, legal)
+    can_look = kind_of(legal[0]) == Action.LOOK  # a look is listed first, and a survey last
+    if can_look and not view.notes.screened and legal[len(legal) - 1] == Action.SURVEY:
+        return act(Action.SURVEY)
+    return if_offered(deduce(view.notes, can_look), legal, rng)
 
 
 @kernel
@@ -93,7 +102,7 @@ def greedy(view: View, legal: Legal, rng: Rng) -> int:
     if len(legal) == 1:
         return legal[0]
     action = close_the_gap(view.notes, kind_of(legal[0]) == Action.LOOK, rng)
-    return action if is_legal(legal, action) else pick(rng, legal)
+    return if_offered(action, legal, rng)
 
 
 POLICIES = {"deductive": deductive, "greedy": greedy}

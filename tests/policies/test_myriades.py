@@ -57,6 +57,10 @@ def test_without_miscounts_deductive_never_misses_a_solution(names):
     assert ((events == "rethink").sum(), (events == "take").sum()) == (0, 1000)
 
 
+def test_deductive_plays_the_same_games_with_looks_in_place_of_surveys():
+    assert run(200).games.equals(run(200, policy="deductive:without=survey").games)
+
+
 def test_deductive_recovers_from_miscounts():
     result = run(200, players=1, miscount=0.2)
     assert (result.games["outcome"] == "captain").all()

@@ -31,6 +31,7 @@ GAME = Game(
     headline=setup.headline,
     max_turns=MOST_CARDS,
     batch=512,
+    inline=True,
     default_policy="deductive",
     studies={
         **{name: later(f"{__name__}.race_studies", name) for name in ("catch_up", "handicap", "comebacks", "length")},

@@ -1,12 +1,16 @@
 """Sets of up to six tiles or corners, as bit masks."""
 
+import numpy as np
+
+from sim.games.myriades.state import EVERY_CORNER
 from sim.kit import Rng, below, kernel
+
+SIZES = np.array([members.bit_count() for members in range(EVERY_CORNER + 1)])
 
 
 @kernel
 def size_of(members: int) -> int:
-    pairs = members - ((members >> 1) & 0b010101)
-    return (pairs & 3) + ((pairs >> 2) & 3) + (pairs >> 4)
+    return int(SIZES[members & EVERY_CORNER])
 
 
 @kernel

@@ -68,8 +68,7 @@ def island_of(setup: Setup, player: Player, tiles: int) -> int:
     """The resources that some of the placed tiles bring to the centre."""
     island = 0
     for tile in range(TILES):
-        if (tiles >> tile) & 1:
-            island += setup.corners[player.printed[tile, player.notes.corner[tile]]]
+        island += setup.corners[player.printed[tile, max(player.notes.corner[tile], 0)]] * ((tiles >> tile) & 1)
     return island
 
 
@@ -110,6 +109,18 @@ def begin_notes(notes: Notes, tile: int) -> None:
 
 
 @kernel
+def until_first(corners: int, stops: int, first: int) -> int:
+    """The corners, taken in a ring from `first`, up to and including the first of the stops."""
+    if not stops:
+        return corners
+    taken = 0
+    for step in range(CORNERS):
+        if not taken & stops:
+            taken |= corners & (1 << (first + step) % CORNERS)
+    return taken
+
+
+@kernel
 def look(state: State, player: Player, tile: int, rng: Rng) -> None:
     """Count a tile's corners, upper side first, each together with the other tiles in the archipelago.
 
@@ -123,16 +134,17 @@ def look(state: State, player: Player, tile: int, rng: Rng) -> None:
     begin_notes(notes, tile)
     card, island = card_as_counted(state, rng), island_of(setup, player, others)
     to_come = notes.tiles - size_of(others) - 1
-    possible, first, counted, wrong = notes.possible[tile], SIDE * notes.side[tile], 0, 0
-    for step in range(CORNERS):
-        corner = first + step if first + step < CORNERS else step - SIDE
-        if (possible >> corner) & 1:
-            total = island + setup.corners[player.printed[tile, corner]]
-            notes.gaps[tile, corner] = gap_between(total, card)
-            counted |= 1 << corner
-            wrong |= int(not may_fit(setup, total, card, to_come)) << corner
-            if to_come == 0 and total == card:
-                break
+    possible, first, wrong, exact = notes.possible[tile], SIDE * notes.side[tile], 0, 0
+    # All six are worked out and the uncounted ones dropped, which is quicker than a test that cannot be predicted.
+    for corner in range(CORNERS):
+        total = island + setup.corners[player.printed[tile, corner]]
+        notes.gaps[tile, corner] = gap_between(total, card)
+        wrong |= int(not may_fit(setup, total, card, to_come)) << corner
+        exact |= int(total == card) << corner
+    counted = until_first(possible, 0 if to_come else exact & possible, first)
+    wrong &= counted
+    for corner in range(CORNERS):
+        notes.gaps[tile, corner] = notes.gaps[tile, corner] if (counted >> corner) & 1 else UNKNOWN
     underside = ((1 << SIDE) - 1) << (SIDE - first)
     player.clock += pace.count * max(1, size_of(counted)) + (pace.flip if counted & underside else 0)
     notes.fits[tile] = possible & ~wrong

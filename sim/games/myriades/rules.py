@@ -16,6 +16,7 @@ from sim.games.myriades.puzzle import (
 )
 from sim.games.myriades.state import (
     CORNERS,
+    PER_TILE,
     SECOND,
     STARTING_TILES,
     TILES,
@@ -160,19 +161,25 @@ def legal(state: State, choices: Choices) -> None:
     if notes.gap == 0:
         allow(choices, Action.REORDER if player.wrong_orders else Action.TAP)
         return
-    # Written in place: through `allow`, these entries would be a quarter of the cost of a game.
-    looks = 0 if setup.blind_search else notes.tiles
+    # Written in place for all five tiles and then cut short: through `allow`, this would be a quarter of the work.
+    if setup.blind_search:
+        for tile in range(TILES):
+            for corner in range(CORNERS):
+                choices.actions[CORNERS * tile + corner] = act(Action.TURN, tile, corner)
+        choices.count = CORNERS * notes.tiles
+    else:
+        for tile in range(TILES):
+            choices.actions[PER_TILE * tile] = act(Action.LOOK, tile)
+            for corner in range(CORNERS):
+                choices.actions[PER_TILE * tile + 1 + corner] = act(Action.TURN, tile, corner)
+        choices.count = PER_TILE * notes.tiles
     for tile in range(TILES):
-        choices.actions[tile] = act(Action.LOOK, tile)
-    for tile in range(TILES):
-        for corner in range(CORNERS):
-            choices.actions[looks + CORNERS * tile + corner] = act(Action.TURN, tile, corner)
-    choices.count = looks + CORNERS * notes.tiles
-    for tile in range(TILES):
-        if (notes.placed >> tile) & 1:
-            allow(choices, act(Action.LIFT, tile))
+        choices.actions[choices.count] = act(Action.LIFT, tile)
+        choices.count += (notes.placed >> tile) & 1
     if not notes.placed:
         allow(choices, Action.RETHINK)
+        if not setup.blind_search:
+            allow(choices, Action.SURVEY)
     if setup.free_taps and is_whole(notes):
         allow(choices, Action.TAP)
 
@@ -181,8 +188,9 @@ def legal(state: State, choices: Choices) -> None:
 def apply(state: State, action: int, chance: Chance) -> None:
     kind, tile = kind_of(action), first_of(action)
     player, counting = state.players[state.seat], chance.counting[state.seat]
-    if kind == Action.LOOK:
-        look(state, player, tile, counting)
+    if kind in (Action.LOOK, Action.SURVEY):
+        for each in range(tile, tile + 1 if kind == Action.LOOK else player.notes.tiles):
+            look(state, player, each, counting)
     elif kind == Action.TURN:
         turn(state, player, tile, second_of(action), counting)
     elif kind == Action.LIFT:

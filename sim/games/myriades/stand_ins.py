@@ -15,7 +15,7 @@ import numpy as np
 from sim.games.myriades.dials import DATA, STAND_INS
 from sim.games.myriades.solver import islands, solutions
 from sim.games.myriades.state import CORNERS, RESOURCES, SIDE, TILE_COUNTS, TILES
-from sim.games.myriades.tallies import AMOUNT, BITS
+from sim.games.myriades.tallies import AMOUNT, BITS, tally_of
 
 KINDS = 5
 DECK = 60
@@ -24,7 +24,7 @@ ENOUGH = 2 * DECK  # so that the deck is a choice among the islands, as a design
 
 def random_corner(rng: np.random.Generator) -> int:
     """One to three symbols."""
-    return int((1 << BITS * rng.integers(KINDS, size=rng.integers(1, 4))).sum())
+    return tally_of(np.bincount(rng.integers(KINDS, size=rng.integers(1, 4))))
 
 
 def always_possible(corners: Any) -> Any:
@@ -57,7 +57,7 @@ def _tile_lines(corners: Any) -> Iterator[str]:
 
 def _card_lines(cards: Any) -> Iterator[str]:
     yield ",".join(["name", *RESOURCES[:KINDS]])
-    for number, tally in enumerate(sorted(cards, key=lambda tally: (tally % AMOUNT, tally)), 1):
+    for number, tally in enumerate(sorted(cards), 1):
         yield f"Card {number},{_amounts(tally)}"
 
 

@@ -1,6 +1,9 @@
 """Myriades' records, actions and events."""
 
 from enum import IntEnum
+from typing import Annotated
+
+import numpy as np
 
 from sim.kit import Array, GameState, Grid, Long, Record, Rng, array, column
 
@@ -9,11 +12,14 @@ STARTING_TILES, TILES = 3, 5
 TILE_COUNTS = (3, 4, 5)
 SIDE, CORNERS = 3, 6  # corners on one side of a tile, and on both
 EVERY_CORNER = (1 << CORNERS) - 1
+PER_TILE = 1 + CORNERS  # legal actions start with a look and six turns for each tile
 MOST_PLAYERS, MOST_CARDS, MOST_RANKS = 5, 200, 12
 MOST_SYMBOLS = 6  # on one corner
 SECOND = 1_000_000  # clocks count whole ticks, so that a tie is a tie and 3:00 is exactly 3:00
 OUT = -1  # the corner of a tile that is not in the archipelago
 UNKNOWN = -1
+
+Index = Annotated[int, np.uint8]  # unsigned, which spares each use a test for a negative index
 
 
 class Action(IntEnum):
@@ -23,6 +29,7 @@ class Action(IntEnum):
     RETHINK = 3
     REORDER = 4
     TAP = 5
+    SURVEY = 6
 
 
 class Outcome(IntEnum):
@@ -125,7 +132,7 @@ class Player(Record):
     pace: Pace  # in this round
     precedence: int  # who goes first on equal clocks
     wrong_orders: int  # orders of the tiles still to try before the one that joins up
-    printed: Grid[int] = array(TILES, CORNERS)  # which of `setup.corners` each of the seat's numbers stands for
+    printed: Grid[Index] = array(TILES, CORNERS)  # which of `setup.corners` each of the seat's numbers stands for
     deficit: int  # the most cards by which it has trailed
 
 

@@ -1,6 +1,7 @@
 """A tally is the amount of every resource in one number, six bits each, so that adding two tallies adds them all.
 
-No amount and no total of an island or a card reaches 32, which leaves the top bit of each six for comparing.
+No amount on an island or a card reaches 32, which leaves the top bit of each six for comparing. Above the amounts
+lies their total.
 """
 
 from collections.abc import Iterable
@@ -10,27 +11,27 @@ from sim.kit import kernel
 
 BITS = 6
 AMOUNT = (1 << BITS) - 1
+TOTAL = BITS * len(RESOURCES)
 TOPS = sum(1 << (BITS * kind + BITS - 1) for kind in range(len(RESOURCES)))
 
 
 def tally_of(amounts: Iterable[int]) -> int:
-    return sum(int(amount) << (BITS * kind) for kind, amount in enumerate(amounts))
+    return sum(int(amount) * ((1 << BITS * kind) + (1 << TOTAL)) for kind, amount in enumerate(amounts))
 
 
 @kernel
 def one(kind: int) -> int:
-    return 1 << (BITS * kind)
+    return (1 << BITS * int(kind)) + (1 << TOTAL)
 
 
 @kernel
 def amount_of(tally: int, kind: int) -> int:
-    return (tally >> (BITS * kind)) & AMOUNT
+    return (tally >> (BITS * int(kind))) & AMOUNT
 
 
 @kernel
 def symbols(tally: int) -> int:
-    """The sum of the amounts, found as a sum of decimal digits is by casting out nines."""
-    return tally % AMOUNT
+    return tally >> TOTAL
 
 
 @kernel
@@ -38,4 +39,5 @@ def surplus(island: int, card: int) -> int:
     """The symbols on an island that the card does not ask for."""
     differences = (island | TOPS) - card
     enough = differences & TOPS
-    return symbols(differences & (enough - (enough >> (BITS - 1))))
+    extras = differences & (enough - (enough >> (BITS - 1))) & ((1 << TOTAL) - 1)
+    return extras % AMOUNT  # their sum, as a sum of decimal digits is found by casting out nines

@@ -4,10 +4,12 @@ from sim.games.myriades.rules import elapsed
 from sim.games.myriades.state import MOST_PLAYERS, SECOND, Outcome, State, View
 from sim.kit import kernel
 
+TICK = 1 / SECOND
+
 
 @kernel
 def observe(state: State, seat: int, view: View) -> None:
-    view.seat, view.turn, view.seconds = seat, state.turn, (state.players[seat].clock - state.revealed) / SECOND
+    view.seat, view.turn, view.seconds = seat, state.turn, (state.players[seat].clock - state.revealed) * TICK
     for other in range(MOST_PLAYERS):
         view.cards[other] = state.cards[other]
     view.notes = state.players[seat].notes

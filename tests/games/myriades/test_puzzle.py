@@ -5,7 +5,7 @@ from sim.games.myriades.puzzle import card_as_counted, gap_between, is_current
 from sim.games.myriades.rules import set_pace
 from sim.games.myriades.state import EVERY_CORNER, RESOURCES, SECOND, UNKNOWN, Action, View
 from sim.games.myriades.tallies import amount_of, surplus, symbols, tally_of
-from sim.kit import kind_of
+from sim.kit import act, kind_of
 from sim.kit.records import fields_of
 from tests.games.myriades.helpers import answers, build, card_of, corners_of, do, seconds, table, wrong_answer
 from tests.support import assert_share
@@ -110,6 +110,17 @@ def test_moving_a_tile_spoils_only_the_counts_that_included_it():
     assert members(game.view(0).notes.tried[0]) == [0, 1]
 
 
+def test_a_survey_is_a_look_at_each_tile_alone():
+    surveyed, looked = (table(players=1, miscount=0.5) for _ in range(2))
+    do(surveyed, 0, Action.SURVEY)
+    for tile in range(3):
+        do(looked, 0, Action.LOOK, tile)
+    assert surveyed.view(0).tobytes() == looked.view(0).tobytes()
+    assert seconds(surveyed, 0) == 3 * 106
+    do(surveyed, 0, Action.TURN, 0, 0)
+    assert Action.SURVEY not in surveyed.legal()
+
+
 def test_thinking_again_takes_time_and_forgets_what_was_ruled_out():
     game = table(players=1)
     do(game, 0, Action.LOOK, 0)
@@ -120,7 +131,8 @@ def test_thinking_again_takes_time_and_forgets_what_was_ruled_out():
 
 def test_a_blind_search_has_no_looks():
     assert Action.LOOK in map(kind_of, table().legal())
-    assert Action.LOOK not in map(kind_of, table(blind_search=True).legal())
+    turns = [act(Action.TURN, tile, corner) for tile in range(3) for corner in range(6)]
+    assert table(blind_search=True).legal() == [*turns, Action.RETHINK]
 
 
 def test_a_miscount_is_one_symbol_off_and_comes_at_the_seats_own_rate():

@@ -193,6 +193,22 @@ def test_the_second_card_brings_tile_four_and_the_fourth_tile_five_unless_the_se
     assert used == [[tiles, 3] for tiles in expected]
 
 
+def test_the_handicap_belongs_to_its_own_seat():
+    game = table(players=2, handicap=[False, True])
+    win_rounds(game, 0, 0, 1, 1)
+    assert tiles_held(game) == [4, 3]
+
+
+def test_each_seats_tiles_start_any_way_up_and_any_way_round():
+    game, firsts = table(players=2), []
+    for game.state.turn in range(1, 61):
+        reveal(game.state, game.chance)
+        firsts += [game.state.players[seat].printed[:3, 0] % CORNERS for seat in range(2)]
+    for corner in range(CORNERS):
+        assert_share((np.array(firsts) == corner).sum(), 360, 1 / CORNERS)
+    assert_share((np.array(firsts[::2]) == firsts[1::2]).sum(), 180, 1 / CORNERS)
+
+
 def test_the_fifth_card_wins():
     game = table(players=2)
     win_rounds(game, 0, 0, 0, 1, 1, 1, 1, 0)

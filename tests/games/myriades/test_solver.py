@@ -7,7 +7,7 @@ import pytest
 import sim
 from sim.games.myriades import stand_ins
 from sim.games.myriades.dials import DATA, STAND_INS
-from sim.games.myriades.setup import solution_counts
+from sim.games.myriades.setup import card_label, solution_counts
 from sim.games.myriades.solver import solutions
 from sim.games.myriades.tallies import tally_of
 from tests.games.myriades.helpers import DIALS, amounts, card_row, faces, run, tile_rows
@@ -66,7 +66,7 @@ def test_an_unsolvable_card_is_refused_with_its_row_and_the_tile_count_at_which_
 def test_a_users_own_tiles_are_checked_against_the_cards():
     corners = faces()
     corners[4] = (0, 6, 0, 0, 0)
-    assert "cards.csv, row 2: Card 1 (1 totem, 4 houses) has no solution with 5 tiles" in refusal(
+    assert f"cards.csv, row 2: {card_label(DIALS['cards'][0])} has no solution with 5 tiles" in refusal(
         tiles=tile_rows(corners)
     )
 
