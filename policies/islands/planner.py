@@ -186,5 +186,5 @@ def planner(view: View, legal: Legal, rng: Rng, mind: Planner) -> int:
 
 @kernel
 def gambler(view: View, legal: Legal, rng: Rng, mind: Planner) -> int:
-    """Flies as `planner` does, but claims on two clues whenever the rules let it."""
-    return plan(view, legal, rng, mind, True)
+    """Flies as `planner` does, but claims on two clues where early claims are allowed."""
+    return plan(view, legal, rng, mind, view.setup.early_claims)

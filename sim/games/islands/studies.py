@@ -19,6 +19,7 @@ BOX_MINUTES = 20
 ERRORS = (0.0, 0.1, 0.2, 0.3, 0.4)
 CHILD, ADULT = (0.3, 0.4), (0.1, 0.85)  # steering error and memory
 MAPPED_GAMES = 4000
+Z_OF_THREE = 2.394  # 95% for three player counts together (Bonferroni)
 
 
 def _share(happened: pd.Series) -> Estimate:
@@ -35,7 +36,7 @@ def _listed(parts: Iterable[str]) -> str:
 
 
 def _signed(change: Estimate, unit: str) -> str:
-    return f"{change.estimate:+.1f} {unit} ({change.low:+.1f} to {change.high:+.1f})"
+    return f"{change.estimate:+z.1f} {unit} ({change.low:+z.1f} to {change.high:+z.1f})"
 
 
 def _no_duplicates(result: Played) -> list[dict[str, Any]]:
@@ -65,7 +66,7 @@ def _unfinished(runs: Iterable[pd.DataFrame]) -> str:
 def seats(result: Played) -> Finding:
     """Each seat's share of the wins against an even share, at each player count."""
     played, detail = _by_players(result)
-    rows, leads = [], {}
+    rows, leads, verdicts = [], {}, {}
     for players, games in played.items():
         decided = games[games["winner"].notna()]
         even, shares = 1 / players, [_share(_won_by(decided, seat)) for seat in range(players)]
@@ -75,6 +76,8 @@ def seats(result: Played) -> Finding:
         ]
         first = shares[0]
         leads[players] = Estimate(first.estimate - even, first.low - even, first.high - even, first.n)
+        strict = intervals.rate(int(_won_by(decided, 0).sum()), len(decided), z=Z_OF_THREE)
+        verdicts[players] = "helps" if strict.low > even else "hurts" if strict.high < even else ""
     table = pd.DataFrame(rows)
 
     def draw(ax: Axes) -> None:
@@ -87,13 +90,16 @@ def seats(result: Played) -> Finding:
     known = {players: lead for players, lead in leads.items() if lead.n}
     sentence = "No game had a winner."
     if known:
-        helps, hurts = any(lead.low > 0 for lead in known.values()), any(lead.high < 0 for lead in known.values())
-        verdict = {(True, False): "helps", (False, True): "hurts", (True, True): "cuts both ways"}.get(
-            (helps, hurts), "makes no detectable difference"
-        )
+        effects = [
+            f"{effect} with {_listed(counts)} players"
+            for effect in ("helps", "hurts")
+            if (counts := [str(players) for players in known if verdicts[players] == effect])
+        ]
+        verdict = " but ".join(effects) or "makes no detectable difference"
         each = _listed(f"{lead.points()} with {players} players" for players, lead in known.items())
         sentence = f"Going first {verdict}: against an even share, seat 0 stands at {each}."
-    return Finding(sentence, table, draw, size=(7.5, 4.2), detail=f"Start spaces are dealt at random.{detail}")
+    detail = f"Start spaces are dealt at random. The verdict allows for testing three player counts at once.{detail}"
+    return Finding(sentence, table, draw, size=(7.5, 4.2), detail=detail)
 
 
 def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
