@@ -30,7 +30,7 @@ GAME = Game(
     },
     headline=setup.headline,
     max_turns=MOST_CARDS,
-    batch=512,
+    batch=640,
     inline=True,
     default_policy="deductive",
     studies={

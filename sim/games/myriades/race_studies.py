@@ -143,10 +143,10 @@ def length(result: Played, policy: Any = "deductive") -> Finding:
     )
     medians = table[table["game"] == "Median"].set_index("players")
     sentence = (
-        f"The median game lasts {estimate_in(medians.loc[2]).number(1, 'minutes')} with two players and "
-        f"{estimate_in(medians.loc[MOST_PLAYERS]).number(1)} with five; the mean number of rounds goes from "
-        f"{intervals.mean(played[2]['rounds']).number(1)} to "
-        f"{intervals.mean(played[MOST_PLAYERS]['rounds']).number(1)}."
+        f"The median game lasts {estimate_in(medians.loc[2]).number(2, 'minutes')} with two players and "
+        f"{estimate_in(medians.loc[MOST_PLAYERS]).number()} with five; the mean number of rounds goes from "
+        f"{intervals.mean(played[2]['rounds']).number()} to "
+        f"{intervals.mean(played[MOST_PLAYERS]['rounds']).number()}."
     )
 
     def draw(ax: Axes) -> None:
