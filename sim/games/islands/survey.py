@@ -44,7 +44,7 @@ def risk_on_leg(
     route: int, half: float, forward: float, left: float, hidden: float, radius: float, sharpness: float
 ) -> float:
     """The chance of touching a circle that lies `forward` and `left` of one end of a route."""
-    along = forward * COSINES[route] + left * SINES[route]
+    along: float = forward * COSINES[route] + left * SINES[route]
     gap = max(abs(left * COSINES[route] - forward * SINES[route]), along - half * SECANTS[route])
     return chance_to_touch(gap, radius, sharpness) * (along > hidden)
 
@@ -91,10 +91,8 @@ def survey(setup: Setup, ship: Ship, island: int, error: float, routes: Survey, 
             routes.risks[kind, route + on_right] += (1 - routes.risks[kind, route + on_right]) * risk
         if side < radius + width:
             for route in range(0, ROUTES, 2):
-                risk, other = (
-                    risk_on_leg(route, half, forward, side, hidden, radius, sharpness),
-                    max(0, route - on_right),
-                )
+                risk = risk_on_leg(route, half, forward, side, hidden, radius, sharpness)
+                other = max(0, route - on_right)
                 routes.risks[kind, other] += (1 - routes.risks[kind, other]) * risk
 
 
