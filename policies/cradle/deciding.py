@@ -1,9 +1,18 @@
 """The order in which a mouse thinks of things. Every strategy decides this way, with its own weights."""
 
-from policies.cradle.footwork import best_move, wants_to_scurry
-from policies.cradle.spending import best_attack, fair_share, place_item, share_out, should_bait, should_keep, support
+from policies.cradle.moves import best_move, wants_to_scurry
+from policies.cradle.spending import (
+    best_attack,
+    fair_share,
+    place_item,
+    share_out,
+    should_bait,
+    should_keep,
+    should_search,
+    support,
+)
 from policies.cradle.style import Tactician
-from policies.cradle.threats import best_of, goes_wet, later_mouse_can_explore, weigh_minions
+from policies.cradle.threats import best_of, explorer_waits, goes_wet, weigh_minions
 from sim.games.cradle.combat import targets_of
 from sim.games.cradle.sets import bit, has
 from sim.games.cradle.state import View
@@ -26,25 +35,14 @@ def chores(view: View, legal: Legal, mind: Tactician) -> int:
         action = support(view, legal, mind)
         if action != Action.END:
             return action
-    if has(offered, Action.EXPLORE) and not goes_wet(view, mind) and not table.captured:
-        if me.searched or not later_mouse_can_explore(view):
-            return Action.EXPLORE
+    can_leave = has(offered, Action.EXPLORE) and not goes_wet(view, mind) and not table.captured
+    if can_leave and (me.searched or not explorer_waits(view, table.place)):
+        return Action.EXPLORE
     if has(offered, Action.STAND):
         return Action.STAND
     if has(offered, Action.RECOVER):
         return Action.RECOVER
     return Action.END
-
-
-@kernel
-def must_swim(view: View, mind: Tactician) -> bool:
-    """A mouse in the water keeps its action for a second stroke, unless the current is going its way."""
-    tile, here = view.setup.tiles[view.table.room], view.table.mice[view.seat].space
-    if not has(tile.water, here):
-        return False
-    if goes_wet(view, mind):
-        return (view.table.route == Route.WET) == (tile.drifts[here] > 1) and here != view.table.crumbles
-    return True
 
 
 @kernel
@@ -60,22 +58,20 @@ def take_turn(view: View, legal: Legal, mind: Tactician) -> int:
         if action != Action.END:
             return action
 
-    swimming = must_swim(view, mind)
+    tile = view.setup.tiles[table.room]
+    swimming, can_scurry = has(tile.water, table.mice[view.seat].space), has(offered, Action.SCURRY)
     target = best_of(mind, table.targets) if has(offered, Action.BATTLE) else NONE
     ready = target != NONE and mind.value[target] >= GOOD_ENOUGH * mind.value[quarry]
-    needed = view.setup.tiles[table.room].water != 0 and table.route != Route.DRY
-    if can_move and (swimming or needed or not ready):
+    needed = tile.water != 0 and table.route != Route.DRY and not has(tile.far_bank, table.crumbles)
+    if (can_move and (swimming or needed or not ready)) or (can_scurry and swimming):
         action = best_move(view, mind, quarry)
         if action != Action.END:
             return action
-    can_scurry = has(offered, Action.SCURRY)
-    if can_scurry and swimming:
-        return Action.SCURRY
     if target != NONE:
         return best_attack(view, legal, mind, target)
-    if can_scurry and wants_to_scurry(view, mind, quarry):
+    if can_scurry and not swimming and wants_to_scurry(view, mind, quarry):
         return Action.SCURRY
-    if has(offered, Action.SEARCH):
+    if has(offered, Action.SEARCH) and should_search(view):
         return Action.SEARCH
     if has(offered, Action.EXTRA_ACTION) and targets_of(view.setup, table, view.seat):
         return Action.EXTRA_ACTION
@@ -88,6 +84,8 @@ def decide(view: View, legal: Legal, mind: Tactician) -> int:
     for action in legal:
         offered |= bit(kind_of(action))
     mind.offered = offered
+    if table.crumbles == table.mice[view.seat].space and has(offered, Action.MOVE) and table.turn.has_action:
+        mind.barred = not has(offered, Action.CARRY)
     if table.step == Step.TURN:
         wish = take_turn(view, legal, mind)
     elif table.step == Step.FOUND:

@@ -6,11 +6,12 @@ from sim.games.cradle.board import attackable
 from sim.games.cradle.cards import cost_of
 from sim.games.cradle.sets import count, has, lowest
 from sim.games.cradle.state import View
-from sim.games.cradle.terms import MICE, NONE, NOWHERE, Action, Effect, Find
+from sim.games.cradle.terms import MICE, NEAR, NONE, NOWHERE, Action, Effect, Find
 from sim.kit import Legal, act, first_of, kernel, kind_of, second_of
 
 SHORT_CUT = 3  # movement points that the fishhook must save
 WOUNDS_FOR_REST = 2
+CROWD = 3  # minions that are worth a card or the grape
 
 
 @kernel
@@ -34,13 +35,27 @@ def can_spare(view: View, mind: Tactician) -> bool:
 def best_attack(view: View, legal: Legal, mind: Tactician, target: int) -> int:
     """A plain attack, or one with the best card that the mouse can pay for."""
     best, most = act(Action.BATTLE, target, 0), 0.0
-    for action in legal[: len(legal) if has(mind.offered, Action.ABILITY) and can_spare(view, mind) else 0]:
+    if not (has(mind.offered, Action.ABILITY) and can_spare(view, mind)):
+        return best
+    for action in legal:
         if kind_of(action) == Action.ABILITY and second_of(action) == target:
             effect = view.setup.abilities[first_of(action)].effect
             wasted = effect == Effect.CHAIN_LIGHTNING and count(attackable(view.table) & ~view.table.brodie) < 2
             if effect <= Effect.BOLT and merit(effect) > most and not wasted:
                 best, most = action, merit(effect)
     return best
+
+
+@kernel
+def buyers(view: View, card: int) -> int:
+    """How many mice could pay for another attack this round, once the card that inspires them is paid for."""
+    table, tile, ability, able = view.table, view.setup.tiles[view.table.room], view.setup.abilities[card], 0
+    for place in range(table.place, table.track_length):
+        if table.track[place] < MICE:
+            mouse = table.mice[table.track[place]]
+            cheese = mouse.cheese - (ability.cost if place == table.place else 0)
+            able += int(cheese >= ability.amount and tile.within[mouse.space, NEAR - 1] & table.minion_spaces != 0)
+    return able
 
 
 @kernel
@@ -59,9 +74,12 @@ def support(view: View, legal: Legal, mind: Tactician) -> int:
             life = setup.heroes[second_of(action)].life - table.mice[second_of(action)].wounds
             idle = effect == Effect.FIRST_AID or not table.targets
             worth = 10.0 / life if idle and life <= mind.heal_at + (me.cheese > 2) else 0.0
-        elif effect in (Effect.GIVE_ORDER, Effect.FORTIFY, Effect.INSPIRE) and can_spare(view, mind):
-            needed = 1 if effect == Effect.GIVE_ORDER else 3
-            worth = 1.0 if foes >= needed and me.cheese >= needed + 1 and table.targets else 0.0
+        elif effect == Effect.GIVE_ORDER and can_spare(view, mind):
+            worth = 1 + 0.1 * setup.heroes[second_of(action)].weapon_dice
+        elif effect == Effect.INSPIRE and can_spare(view, mind):
+            worth = 1.0 if min(foes, buyers(view, first_of(action))) >= mind.inspire_at else 0.0
+        elif effect == Effect.FORTIFY and can_spare(view, mind):
+            worth = 1.0 if foes >= CROWD and me.cheese > setup.abilities[first_of(action)].cost else 0.0
         if worth > most:
             best, most = action, worth
     return best
@@ -100,6 +118,14 @@ def share_out(view: View, legal: Legal) -> int:
 
 
 @kernel
+def should_search(view: View) -> bool:
+    """A rest spot found among minions is wasted."""
+    special = view.setup.tiles[view.table.room].search
+    restful = special != NONE and not view.table.special_found and view.setup.search_cards[special].effect == Find.REST
+    return not (restful and view.table.present)
+
+
+@kernel
 def should_keep(view: View) -> bool:
     """The fork is worth less than the cheese that it trades for, and a rest is worth its cheese only for wounds."""
     effect, wounds = view.setup.search_cards[view.table.found].effect, 0
@@ -123,7 +149,7 @@ def place_item(view: View, legal: Legal, mind: Tactician, quarry: int) -> int:
             worth = int(tile.points[here, goal]) - int(tile.points[space, goal]) - SHORT_CUT
             if tile.water:
                 worth = worth + 2 * SHORT_CUT if has(tile.far_bank, space) and not has(tile.far_bank, here) else 0
-        elif kind_of(action) == Action.GRAPE and count(roaches) > 2 and space != table.crumbles:
+        elif kind_of(action) == Action.GRAPE and count(roaches) >= CROWD and space != table.crumbles:
             worth = 20 - int(tile.steps[space, table.minions[lowest(roaches)].space])
         if worth > most:
             best, most = action, worth

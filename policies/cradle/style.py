@@ -21,25 +21,41 @@ class Tactician(Record):
     route: Course = parameter(Course.AUTO)
 
     fighting: float = weight(1.0)  # being able to attack
-    hunting: float = weight(0.1)  # each step toward the best target
-    escorting: float = weight(0.05)  # each step toward Crumbles
+    hunting: float = weight(0.05)  # each step toward the best target
+    stalking: float = weight(0.17)  # the same, for a target that will not come to the mice
+    shooters: float = weight(0.3)  # extra for attacking a ranged minion
+    toughness: float = weight(0.15)  # less for each life that a target has beyond one
+    escorting: float = weight(0.15)  # each step toward Crumbles
+    leash: float = weight(2.0)  # steps from him beyond which a mouse scurries back
     rushing: float = weight(0.02)  # each step toward the way on, while minions remain
-    guarding: float = weight(1.0)  # a cheese of Crumbles', when he has plenty
-    screening: float = weight(1.0)  # drawing a thief off him, as a share of that cheese
-    feeding: float = weight(0.5)  # each cheese brought to him, likewise
-    caution: float = weight(0.6)  # each minion that could strike a mouse with one life left
-    trap: float = weight(1.5)  # springing a mousetrap
-    haste: float = weight(0.0)  # each step that Crumbles is carried toward the music
-    pickup: float = weight(0.6)  # picking him up
-    crossing: float = weight(0.4)  # each stroke toward the far bank
-    ferrying: float = weight(1.5)  # each such stroke of Crumbles'
-    drowning: float = weight(4.0)  # being swept off
-    meeting: float = weight(1.5)  # being where he can be pulled out of the water
-    helping: float = weight(0.5)  # standing on the bank beside him
+    guarding: float = weight(2.1)  # a cheese of Crumbles', when he has plenty
+    screening: float = weight(0.15)  # drawing a thief off him, as a share of that cheese
+    feeding: float = weight(0.2)  # each cheese brought to him, likewise
+    caution: float = weight(0.3)  # each minion that could strike a mouse with one life left
+    wariness: float = weight(0.1)  # and any mouse
+    trap: float = weight(0.1)  # springing a mousetrap
+    haste: float = weight(0.05)  # each step that Crumbles is carried toward the music
+    hurrying: float = weight(1.0)  # the same, once there is nothing to fight
+    pickup: float = weight(5.0)  # picking him up
+    crossing: float = weight(0.3)  # each stroke toward the far bank
+    wading: float = weight(0.25)  # ending a turn in the water
+    ferrying: float = weight(11.0)  # getting Crumbles out on the far bank
+    saving: float = weight(4.0)  # his being swept off, though the mice can follow
+    insisting: float = weight(2.0)  # more for that, when told to take the dry route
+    doom: float = weight(28.0)  # and more where they cannot follow
+    flushing: float = weight(0.75)  # each space that he drifts, when the party wants the drain
+    foresight: float = weight(0.3)  # a thief that acts only after his next move, as a share of one that acts before
+    drowning: float = weight(8.0)  # being swept off
+    meeting: float = weight(4.0)  # being where he can be pulled out of the water
+    helping: float = weight(2.5)  # standing on the bank beside him
     feed_to: int = parameter(6, low=0, high=99)  # the cheese that Crumbles is fed up to
-    thrift: int = parameter(3, low=0, high=99)  # below this cheese of his, the mice save theirs for him
-    heal_at: int = parameter(2, low=0, high=99)  # life left at which a mouse gets first aid
+    thrift: int = parameter(2, low=0, high=99)  # below this cheese of his, the mice save theirs for him
+    heal_at: int = parameter(3, low=0, high=99)  # life left at which a mouse gets first aid
+    inspire_at: int = parameter(2, low=0, high=99)  # extra attacks that make Inspire worth playing
+    lifts: bool = parameter(True)  # carry Crumbles on dry land too
     baits: bool = parameter(True)  # leave cheese for him in the Guardroom
+
+    barred: bool  # carrying was last seen to be ruled out
 
     # Working space for one decision.
     offered: Long  # kinds of action
@@ -53,11 +69,16 @@ class Tactician(Record):
 class Plain(Tactician):
     """No tactics but those needed to get through the water."""
 
+    leash: float = weight(99.0)
+    wariness: float = weight(0.0)
+
     hunting: float = weight(0.02)
     escorting: float = weight(0.0)
     rushing: float = weight(0.0)
     guarding: float = weight(0.0)
     caution: float = weight(0.0)
+    haste: float = weight(0.0)
+    hurrying: float = weight(0.0)
     feed_to: int = parameter(0, low=0, high=99)
     thrift: int = parameter(0, low=0, high=99)
     baits: bool = parameter(False)
@@ -69,6 +90,7 @@ class Rush(Plain):
 
 class Escort(Plain):
     escorting: float = weight(1.5)
+    leash: float = weight(0.0)
     guarding: float = weight(1.0)
     feed_to: int = parameter(6, low=0, high=99)
     thrift: int = parameter(6, low=0, high=99)
@@ -76,7 +98,8 @@ class Escort(Plain):
 
 class Carry(Plain):
     escorting: float = weight(0.5)
-    haste: float = weight(2.0)
+    leash: float = weight(0.0)
+    haste: float = weight(5.0)
     feed_to: int = parameter(6, low=0, high=99)
 
 

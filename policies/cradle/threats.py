@@ -15,11 +15,12 @@ LAST_CHEESE = 3.0  # how much more his last cheese matters than one of plenty
 
 @kernel
 def goes_wet(view: View, mind: Tactician) -> bool:
-    """Whether the party means to leave the Sewer by the drain."""
+    """Whether the party means to leave the Sewer by the drain. Without carrying there is no other way."""
     table = view.table
     if table.room != Room.SEWER or table.route != Route.UNDECIDED:
         return table.room == Room.SEWER and table.route == Route.WET
-    return mind.route == Course.WET
+    wanted = mind.route == Course.WET or (mind.route == Course.AUTO and mind.barred)
+    return wanted and view.setup.tiles[table.room].water != 0
 
 
 @kernel
@@ -87,12 +88,13 @@ def weigh_minions(view: View, mind: Tactician) -> int:
         figure = table.minions[minion]
         kind, harm = setup.kinds[figure.kind], 1.0
         if has(awake, minion):
-            harm += 0.25 * kind.battle + 0.2 * has(soon, minion)
+            harm += 0.25 * kind.battle + mind.shooters * kind.ranged + 0.2 * has(soon, minion)
             gap = int(tile.steps[figure.space, table.crumbles])
             if gap < NEAR and (gap == 0 or not (kind.ranged or table.mice_on[figure.space])):
                 harm += stake * (1.5 if gap == 0 else reach_chance(gap)) * (1.0 if has(soon, minion) else 0.6)
         defense = kind.defense - has(table.mindless, minion)
-        mind.value[minion] = mind.fighting * harm / ((1 + 0.3 * defense) * (0.7 + 0.3 * (kind.life - figure.wounds)))
+        effort = (1 + 0.3 * defense) * (1 + mind.toughness * (kind.life - figure.wounds - 1))
+        mind.value[minion] = mind.fighting * harm / effort
         if best == NONE or mind.value[minion] > mind.value[best]:
             best = minion
     return best
@@ -109,10 +111,11 @@ def best_of(mind: Tactician, minions: int) -> int:
 
 
 @kernel
-def later_mouse_can_explore(view: View) -> bool:
+def explorer_waits(view: View, after: int) -> bool:
+    """Whether another mouse, later on the track than a given place, stands ready at the way on."""
     table, tile = view.table, view.setup.tiles[view.table.room]
     for mouse in range(MICE):
-        waiting = has(tile.music, table.mice[mouse].space) and not table.mice[mouse].stunned
-        if waiting and can_open(view.setup, table, mouse) and place_of(table, mouse) > table.place:
+        waiting = mouse != view.seat and has(tile.music, table.mice[mouse].space) and not table.mice[mouse].stunned
+        if waiting and can_open(view.setup, table, mouse) and place_of(table, mouse) > after:
             return True
     return False

@@ -25,6 +25,7 @@ GAME = Game(
     configure=setup.configure,
     labels=setup.labels,
     action_names=ACTION_NAMES,
+    known_as=("Mice and Mystics", "Cat's Cradle"),
     max_turns=200,
     batch=128,
     default_policy="tactician",

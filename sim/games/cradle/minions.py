@@ -68,7 +68,8 @@ def end_minion_turn(state: State) -> None:
     state.acting = NONE
     if state.grape_eaten:
         table.grape, state.grape_eaten = NOWHERE, False
-    if state.setup.kinds[kind].aggressive and table.of_kind[kind] & ~table.mindless and table.place > 1:
+    aggressive = state.setup.kinds[kind].aggressive and table.of_kind[kind] & ~table.mindless != 0
+    if aggressive and table.place > 1 and table.track[table.place] == FIRST_KIND + kind:
         table.track[table.place] = table.track[table.place - 1]
         table.track[table.place - 1] = FIRST_KIND + kind
 

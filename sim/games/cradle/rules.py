@@ -84,7 +84,7 @@ def next_card(state: State, chance: Chance) -> None:
         end_minion_turn(state)
     table.place += 1
     if table.place == table.track_length:
-        if state.turn == state.setup.max_turns:  # with no mouse free, nothing else would stop the rounds
+        if state.turn >= state.setup.max_turns:  # with no mouse free, nothing else would stop the rounds
             state.outcome = TRUNCATED
             return
         state.turn += 1
