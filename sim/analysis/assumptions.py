@@ -58,7 +58,7 @@ def assumptions(
     if other is None:
         sentence = f"As given, {chosen.name} is {chosen.say(estimate)}"
         ends = f"{chosen.say_value(row.assumed_low)} to {chosen.say_value(row.assumed_high)}"
-        sentence += f"; over plausible assumptions it runs from {ends}" * bool(worlds.dials)
+        sentence += f"; over plausible assumptions it runs from {ends}" * bool(row.assumed_sd)
     else:
         sentence = f"As given, {what_changed(*plans)} moves {chosen.name} by {chosen.say_change(estimate)}"
         agreeing, keeping = _agreement(sample, chosen)
@@ -92,7 +92,7 @@ def spread_table(sample: Sample) -> pd.DataFrame:
     for name, estimate in sample.given.items():
         values, noise = sample.values(name)
         ends, deviation = (estimate.estimate, estimate.estimate), 0.0
-        if len(values) > 1:
+        if len(values) > 1 and np.ptp(values):
             # Each world's figure carries sampling error too. Shrinking towards the mean takes its share out.
             total = float(values.var(ddof=1))
             deviation = math.sqrt(max(total - float(noise.mean()), 0.0))

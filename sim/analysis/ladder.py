@@ -33,6 +33,11 @@ class Rung:
     def strength(self) -> Estimate:
         return self.lead.metric.estimate(self.own)
 
+    def upright(self, figure: Estimate) -> Estimate:
+        """A figure turned so that more is better."""
+        flipped = Estimate(-figure.estimate, -figure.high, -figure.low, figure.n)
+        return flipped if self.lead.metric.column.less_is_better else figure
+
 
 def ladder(
     scenario: Scenario,
@@ -83,7 +88,7 @@ def ladder(
             rung.lead.add(scored.values(batches[0]), scored.values(batch))
             endings.add(batch)
 
-    rungs.sort(key=lambda rung: -rung.strength().estimate)
+    rungs.sort(key=lambda rung: -rung.upright(rung.strength()).estimate)
     table = _table(rungs, usual)
     label = f"Share of games won against {usual.short}, over all seats" if contest else chosen.axis
 
@@ -131,13 +136,17 @@ def _seated(base: Plan, spec: PolicySpec, seat: int | None) -> Plan:
     )
 
 
+def _places(rungs: list[Rung]) -> list[int]:
+    return ranks([rung.upright(rung.strength()) for rung in rungs])
+
+
 def _table(rungs: list[Rung], usual: PolicySpec) -> pd.DataFrame:
     strengths = [rung.strength() for rung in rungs]
     leads = [Estimate(0.0, 0.0, 0.0, 0) if rung.spec == usual else rung.lead.estimate() for rung in rungs]
     table = pd.DataFrame(
         [
             (rung.name, rank, *strength, *lead[:3])
-            for rung, rank, strength, lead in zip(rungs, ranks(strengths), strengths, leads, strict=True)
+            for rung, rank, strength, lead in zip(rungs, _places(rungs), strengths, leads, strict=True)
         ],
         columns=["policy", "rank", *Estimate._fields, "lead", "lead_low", "lead_high"],
     )
@@ -146,7 +155,7 @@ def _table(rungs: list[Rung], usual: PolicySpec) -> pd.DataFrame:
 
 def _sentence(rungs: list[Rung], usual: PolicySpec, metric: Metric, measure: str) -> str:
     best, worst = rungs[0], rungs[-1]
-    places = ranks([rung.strength() for rung in rungs])
+    places = _places(rungs)
     if max(places) == 1:
         sentence = f"No policy is detectably ahead in {measure}; {best.name} has {metric.say(best.strength())}"
     else:
@@ -156,7 +165,7 @@ def _sentence(rungs: list[Rung], usual: PolicySpec, metric: Metric, measure: str
             f"{metric.say(best.strength())} with {best.name}{f', tied with {_listed(ties)}' * bool(ties)}"
         )
     searches = [rung for rung in rungs if rung.spec.lookahead and rung.spec != usual]
-    if ahead := [rung for rung in searches if sign(rung.lead.estimate(), len(searches)) > 0]:
+    if ahead := [rung for rung in searches if sign(rung.upright(rung.lead.estimate()), len(searches)) > 0]:
         return f"{sentence}; {ahead[0].name} beats {usual.short} by {metric.say_change(ahead[0].lead.estimate())}."
     return f"{sentence}{f'; search does not detectably beat {usual.short}' * bool(searches)}."
 

@@ -17,7 +17,7 @@ from sim.runner.batches import Work
 from sim.runner.scenario import changed
 
 COARSE_POINTS, FINE_POINTS = {1: 11, 2: 7, 3: 5}, {1: 401, 2: 121, 3: 41}
-ZOOMS = 5
+ZOOMS = 10
 IN_VIEW = 6.0  # log-likelihood below the best that the next zoom still covers
 UNSEEN = 0.5  # simulated games credited to a cell that none fell in
 GAMES_PER_PLAY = 10
@@ -84,9 +84,10 @@ class Likelihood:
             surface = np.reshape([self.log(each) for each in self.simulate(settings)], [len(axis) for axis in axes])
             surface = (surface - surface.max()) / self.dispersion
             closer = [
-                _zoomed(each, axis, _profile(surface, n)) for n, (each, axis) in enumerate(zip(view, axes, strict=True))
+                _zoomed(limits, axis, _profile(surface, number))
+                for number, (limits, axis) in enumerate(zip(ranges.values(), axes, strict=True))
             ]
-            if all(new.high - new.low > 0.65 * (old.high - old.low) for new, old in zip(closer, view, strict=True)):
+            if all(map(_settled, view, closer)):
                 break
             view = closer
         fine = [
@@ -124,6 +125,13 @@ def _profile(surface: Any, axis: int) -> Any:
     return np.moveaxis(surface, axis, 0).reshape(surface.shape[axis], -1).max(axis=1)
 
 
-def _zoomed(view: Range, points: Any, profile: Any) -> Range:
+def _zoomed(limits: Range, points: Any, profile: Any) -> Range:
+    """The likely points and one more on each side. A coarse grid can miss a ridge, so the view may also grow."""
+    reach = (points[-1] - points[0]) / 2
+    padded = [max(limits.low, points[0] - reach), *points, min(limits.high, points[-1] + reach)]
     kept = np.flatnonzero(profile >= -IN_VIEW)
-    return Range(points[max(kept[0] - 1, 0)], points[min(kept[-1] + 1, len(points) - 1)], view.whole)
+    return Range(padded[kept[0]], padded[kept[-1] + 2], limits.whole)
+
+
+def _settled(old: Range, new: Range) -> bool:
+    return old.low <= new.low and new.high <= old.high and new.high - new.low > 0.6 * (old.high - old.low)

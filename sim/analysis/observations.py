@@ -67,7 +67,7 @@ def _scale(spec: ColumnSpec, seen: Any) -> Scale:
     if spec.kind != "number" and np.ptp(seen) < MOST_VALUES:
         return Scale(spec, None)
     bins = min(MOST_BINS, max(2, round(math.sqrt(len(seen)))))
-    return Scale(spec, tuple(np.unique(np.quantile(seen, np.arange(1, bins) / bins))))
+    return Scale(spec, tuple(np.unique(np.quantile(seen, np.arange(1, bins) / bins)).tolist()))
 
 
 class Group:

@@ -116,8 +116,8 @@ class Worlds:
             return []
         return qmc.Sobol(copies * len(self.dials), rng=self.bench.fresh_seed(purpose)).random(count)
 
-    def sample(self) -> Sample:
-        """The scenario as given, then each world on deals of its own, so that their errors are independent."""
+    def sample(self, given: dict[str, Estimate] | None = None) -> Sample:
+        """Each world has deals of its own, so that errors are independent. `given` spares playing the scenario."""
         bench = self.bench
         games = max(FEWEST_GAMES, math.ceil(bench.games * SPREAD_GAMES / WORLDS))
         found = [plans for shares in self._design(WORLDS, 1, "worlds") if (plans := self._at(shares))]
@@ -129,7 +129,7 @@ class Worlds:
                 beside.add(_subject(found[index], batches[:width], name), _subject(self.plans, batches[width:], name))
             truncated.add(Moments.of(_subject(found[index][:1], batches[:1], "truncated")))
         rates = {name for name, metric in metrics_of(self.plans[0].columns).items() if metric.is_rate and width == 1}
-        return Sample(self._as_given(), worlds, truncated.mean if truncated.n else 0.0, rates)
+        return Sample(given or self._as_given(), worlds, truncated.mean if truncated.n else 0.0, rates)
 
     def _as_given(self) -> dict[str, Estimate]:
         if len(self.plans) == 1:

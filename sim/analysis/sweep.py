@@ -80,7 +80,8 @@ def _listed(key: str, values: Any) -> list[Any]:
 
 def _cells(base: Plan, axes: Mapping[str, list[Any]]) -> tuple[list[Plan], list[dict[str, Any]]]:
     """Each cell's plan and its labels. Every cell is checked before any is played."""
-    plans, places, problems = [], [], {}
+    plans, places = [], []
+    problems: dict[str, str] = {}
     for place in itertools.product(*(range(len(values)) for values in axes.values())):
         settings = {key: axes[key][index] for key, index in zip(axes, place, strict=True)}
         try:
@@ -95,8 +96,9 @@ def _cells(base: Plan, axes: Mapping[str, list[Any]]) -> tuple[list[Plan], list[
     for plan, place in zip(plans, places, strict=True):
         for key, index, known in zip(axes, place, labels, strict=True):
             if index not in known:
-                given = axes[key][index]
-                label = given if key == "policy" and isinstance(given, str) else label_of(value_of(plan, key))
+                # A policy's label leaves out the parameters that other keys of the grid set.
+                alone = changed(base, {key: axes[key][index]}) if key == "policy" else plan
+                label = label_of(value_of(alone, key))
                 # Two tables from memory, or two lambdas, would otherwise share a name.
                 known[index] = f"{label} ({index + 1})" if isinstance(label, str) and label in known.values() else label
     return plans, [{key: known[i] for key, i, known in zip(axes, place, labels, strict=True)} for place in places]

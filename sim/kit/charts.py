@@ -160,7 +160,7 @@ def heat_map(ax: Axes, table: pd.DataFrame, x: str, y: str, label: str, *, perce
     for (row, column), cell in zip(places, table.itertuples(), strict=True) if len(table) <= 120 else ():
         digits = 1 if percent else 2
         text = f"{cell.estimate * scale:.{digits}f}{unit}\n±{(cell.high - cell.low) / 2 * scale:.{digits}f}"
-        colour = "white" if np.asarray(image.norm(cell.estimate)) > 0.6 else INK
+        colour = "white" if np.asarray(image.norm(cell.estimate)) > 0.5 else INK
         ax.text(column, row, text, ha="center", va="center", color=colour, fontsize=8 if len(table) <= 50 else 6)
     ax.set_xticks(range(len(across)), [plain(name) for name in across])
     ax.set_yticks(range(len(up)), [plain(name) for name in up])

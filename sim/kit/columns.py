@@ -12,15 +12,24 @@ class Column(Shaped):
     labels: str = ""
     optional: bool = False
     name: str = ""
+    less_is_better: bool = False
 
 
-def column(about: str, *, labels: str = "", optional: bool = False, seats: int = 0, name: str = "") -> Any:
+def column(
+    about: str,
+    *,
+    labels: str = "",
+    optional: bool = False,
+    seats: int = 0,
+    name: str = "",
+    less_is_better: bool = False,
+) -> Any:
     """Describe a result column: `score: int = column("Stars collected.")`.
 
     `about` may quote a dial, as in "{goal}". A `bool` is reported as a rate and a number as a mean. An
     `IntEnum`, or an index into the game's list of `labels`, is a category, reported as shares. With
     `optional`, a negative value means that there is none. An `Array` with room for `seats` gives the
     columns NAME_0, NAME_1 and so on. `name` replaces the field's name, for one that NumPy or another
-    field has taken.
+    field has taken. `less_is_better` tells a ladder which way to rank, as for a time.
     """
-    return Column((seats,) if seats else (), about, labels, optional, name)
+    return Column((seats,) if seats else (), about, labels, optional, name, less_is_better)

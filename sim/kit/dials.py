@@ -84,7 +84,7 @@ class Table(Dial[Rows[R]]):
 
     def __init__(
         self,
-        default: Path,
+        default: Path | Callable[[Any], Any],
         about: str,
         source: Source,
         *,

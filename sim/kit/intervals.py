@@ -49,6 +49,11 @@ def rate(hits: float, n: int, z: float = Z) -> Estimate:
     )
 
 
+def share(happened: Any) -> Estimate:
+    """The rate of one boolean per game."""
+    return rate(int(np.count_nonzero(happened)), len(happened))
+
+
 def mean_of_moments(n: int, average: float, squares: float, *, whole: bool, level: float = 0.95) -> Estimate:
     """A mean with Student's interval; `squares` is the sum of squared deviations."""
     if n < 2:

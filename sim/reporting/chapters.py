@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.exceptions import CellExecutionError
 
 from sim.inputs.dials import brief
 from sim.reporting.definition import Chapter
@@ -60,9 +60,10 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
     arguments = (str(folder), seed, chapter.effort.precision, workers.jobs, workers.cluster, str(workers.cache))
     measuring = nbformat.v4.new_code_cell(f"from sim.reporting.measuring import measure as _m; _m{arguments!r}")
     failure, step = "", "measuring the headline figures"
+    deadline = asyncio.timeout(chapter.effort.timeout)
     try:
         async with (
-            asyncio.timeout(chapter.effort.timeout),
+            deadline,
             kernel_for(notebook, chapter.folder, folder / "kernel.log") as client,
         ):
             # nbclient stores each cell that it runs in the notebook, so this one borrows a place.
@@ -79,10 +80,13 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
             if os.strerror(code) in error.evalue:
                 raise OSError(code, os.strerror(code), str(folder)) from None
         failure = f"While {step}: {error.ename}: {error.evalue}"
-    except TimeoutError:
-        failure = f"It was still {step} after {chapter.effort.timeout:g} seconds. Raise `timeout`, or lower `games`."
-    except (DeadKernelError, RuntimeError) as error:
-        failure = f"The kernel died while {step} ({error}). See {chapter.slug}/kernel.log."
+    except (TimeoutError, RuntimeError) as error:
+        # nbclient reports any cancelled cell as a dead kernel.
+        failure = (
+            f"It was still {step} after {chapter.effort.timeout:g} seconds. Raise `timeout`, or lower `games`."
+            if deadline.expired()
+            else f"The kernel died while {step} ({error}). See {chapter.slug}/kernel.log."
+        )
     injected.source = _parameters("scenario.toml", seed, chapter.effort.games)
     (folder / NOTEBOOK).write_text(nbformat.writes(notebook), encoding="utf-8")
     return _record(chapter, folder, failure, time.monotonic() - started)

@@ -46,8 +46,9 @@ def earlier_records(summaries: Sequence[Record], chapter: Record) -> list[tuple[
 
 
 def estimate_in(metric: Record) -> Estimate:
-    blanks = {"estimate": math.nan, "low": -math.inf, "high": math.inf, "n": 0}
-    return Estimate(*(blank if metric[key] is None else metric[key] for key, blank in blanks.items()))
+    blanks = {"estimate": math.nan, "low": -math.inf, "high": math.inf}
+    estimate, low, high = (blank if metric[key] is None else metric[key] for key, blank in blanks.items())
+    return Estimate(estimate, low, high, metric["n"])
 
 
 def changes_since(earlier: Sequence[tuple[str, Record]], chapter: Record) -> dict[str, Any] | None:

@@ -26,18 +26,15 @@ def measure(folder: str, seed: int, precision: float, jobs: int | None, cluster:
     result = run(scenario, precision=precision, seed=seed)
     result.save(Path(folder, "games.parquet"))
     worlds = Worlds((plan_of(scenario),), Bench(min(WORLD_GAMES, len(result.games)), seed, workers_for(None)))
-    spread, tally = spread_table(worlds.sample()), result._tally()
+    tally = result._tally()
+    spread = spread_table(worlds.sample(tally.estimates()))
     metrics: dict[str, Any] = {
         name: {
             **{key: finite(value) for key, value in tally[name]._asdict().items()},
             "n": tally[name].n,
             "rate": metric.is_rate,
             "about": metric.about,
-            # Where assumptions move nothing, the range would only repeat the estimate of a smaller run.
-            **{
-                end: finite(spread.loc[name, end] if spread.loc[name, "assumed_sd"] else tally[name].estimate)
-                for end in ("assumed_low", "assumed_high")
-            },
+            **{end: finite(spread.loc[name, end]) for end in ("assumed_low", "assumed_high")},
         }
         for name, metric in tally.metrics.items()
     }

@@ -1,17 +1,21 @@
 """`boardsim init`: a folder of scenarios, tables, notebooks and a report file for a designer to edit."""
 
-import codecs
+import csv
+import io
 import json
 import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
-from sim.inputs.dials import accepts, plain
+from sim.inputs import values
+from sim.inputs.dials import accepts, brief, plain, read_declared
 from sim.kit.dials import Table
 from sim.kit.errors import InputError
+from sim.kit.rows import Rows
 from sim.reporting.bundled import NOTEBOOKS, notebook_for
 from sim.reporting.chapters import tags
 from sim.runner.plan import Plan
@@ -44,15 +48,22 @@ def _files() -> Iterator[tuple[str, bytes]]:
         yield f"{name}/scenario.toml", _scenario(plan).encode()
         for dial in plan.game.all_dials.values():
             if isinstance(dial, Table):
-                # The mark tells Excel that the file is UTF-8.
-                yield (
-                    f"{name}/{dial.name}.csv",
-                    codecs.BOM_UTF8 + dial.default.read_bytes().removeprefix(codecs.BOM_UTF8),
-                )
+                yield f"{name}/{dial.name}.csv", _sheet(read_declared(dial, dial.default, plan.values))
         yield f"notebooks/{name}.ipynb", _notebook(notebook_for(plan), name)
         report += ["", "[[chapter]]", f'scenario = "{name}/scenario.toml"', f'notebook = "notebooks/{name}.ipynb"']
     yield "notebooks/tour.ipynb", (NOTEBOOKS / "tour.ipynb").read_bytes()
     yield "report.toml", "\n".join([*report, ""]).encode()
+
+
+def _sheet(rows: Rows[Any]) -> bytes:
+    def cell(value: Any) -> str:
+        if isinstance(value, list):
+            return "; ".join(map(cell, value))
+        return brief(value) if isinstance(value, bool) else values.text(value)
+
+    text = io.StringIO()
+    csv.writer(text).writerows([rows[0]._fields, *(map(cell, row.values()) for row in plain(rows))])
+    return text.getvalue().encode("utf-8-sig")  # the mark tells Excel that the file is UTF-8
 
 
 def _scenario(plan: Plan) -> str:

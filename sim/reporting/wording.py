@@ -14,6 +14,11 @@ def span(low: float | None, high: float | None, metric: Record) -> str:
     return "unknown" if low is None or high is None else f"{value(low, metric)} to {value(high, metric)}"
 
 
+def over_assumptions(metric: Record) -> str:
+    low, high = metric["assumed_low"], metric["assumed_high"]
+    return "no change" if low is not None and low == high == metric["estimate"] else span(low, high, metric)
+
+
 def verdict(summary: Record) -> str:
     chapters = summary["chapters"]
     failed = [chapter["name"] for chapter in chapters if chapter["status"] == "failed"]
@@ -71,7 +76,7 @@ def markdown(summary: Record) -> str:
     for chapter in summary["chapters"]:
         for name in chapter["headline"] if chapter["metrics"] else ():
             metric = chapter["metrics"][name]
-            figures = [span(metric[f"{kind}low"], metric[f"{kind}high"], metric) for kind in ("", "assumed_")]
+            figures = [span(metric["low"], metric["high"], metric), over_assumptions(metric)]
             cells = [_as_typed(chapter["name"]), _as_typed(name), value(metric["estimate"], metric), *figures]
             lines.append(f"| {' | '.join(cells)} |")
     lines.append("")

@@ -34,6 +34,7 @@ class ColumnSpec:
     field: str = ""
     seat: int | None = None
     codes: tuple[int, ...] = ()  # the engine's value for each label, where it is not the label's index
+    less_is_better: bool = False
 
 
 def columns_of(
@@ -57,10 +58,20 @@ def columns_of(
         name, about = declared.name or field, declared.about.format_map(words)
         optional = declared.optional or kind == "winner"
         if not declared.shape:
-            specs.append(ColumnSpec(name, about, kind, optional, names, field, None, codes))
+            specs.append(ColumnSpec(name, about, kind, optional, names, field, None, codes, declared.less_is_better))
         for seat in range(min(seats, *declared.shape)) if declared.shape else ():
             specs.append(
-                ColumnSpec(f"{name}_{seat}", f"Seat {seat}: {about}", kind, optional, names, field, seat, codes)
+                ColumnSpec(
+                    f"{name}_{seat}",
+                    f"Seat {seat}: {about}",
+                    kind,
+                    optional,
+                    names,
+                    field,
+                    seat,
+                    codes,
+                    declared.less_is_better,
+                )
             )
     return tuple(specs)
 
@@ -86,7 +97,7 @@ def batch_of(specs: Sequence[ColumnSpec], ends: Any, rows: Any) -> Batch:
     for spec in specs:
         column = rows[spec.field] if spec.field else ends[spec.name]
         column = np.ascontiguousarray(column if spec.seat is None else column[:, spec.seat])
-        if spec.labels:
+        if spec.kind in ("category", "winner"):
             column = _indices(spec, column)
         elif spec.kind == "rate":
             column = column.astype(bool, copy=False)
@@ -97,9 +108,9 @@ def batch_of(specs: Sequence[ColumnSpec], ends: Any, rows: Any) -> Batch:
 
 
 def _indices(spec: ColumnSpec, column: Any) -> Any:
-    codes = np.array(spec.codes or range(len(spec.labels)))
-    below = codes.min() - 1
-    lookup = np.full(codes.max() - below + 2, -1, np.int16)  # whatever is out of range lands on an end
+    codes = np.array(spec.codes or range(len(spec.labels)), int)
+    below = codes.min(initial=0) - 1
+    lookup = np.full(codes.max(initial=0) - below + 2, -1, np.int16)  # whatever is out of range lands on an end
     lookup[codes - below] = np.arange(len(codes))
     indices = lookup.take(column - below, mode="clip")
     strays = column[indices < 0]

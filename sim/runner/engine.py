@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from sim.kit.actions import Legal
 from sim.kit.compiling import is_kernel
 from sim.kit.dials import Choice
-from sim.kit.errors import GameError, InputError, PolicyError
+from sim.kit.errors import GameError, PolicyError
 from sim.kit.game import Game
 from sim.kit.pointers import entry_point
 from sim.kit.policy import Lookahead
@@ -21,7 +20,6 @@ from sim.kit.streams import Rng, key_of
 from sim.runner import imagining, loop
 from sim.runner.columns import Batch, batch_of
 from sim.runner.loop import End, Lane, Machine, Mode, Order, Phase
-from sim.runner.mistakes import compile_message
 from sim.runner.naming import Moves
 from sim.runner.numpy_policies import NumpySeats
 from sim.runner.plan import Plan
@@ -44,14 +42,11 @@ def _built_in_policy(plan: Plan) -> Any:
     """The policy to compile into the loop, if any. For a large game that would cost much and gain little."""
     policy = plan.chosen[0].target
     plain = all(spec.target is policy and not (spec.without or spec.lookahead) for spec in plan.chosen)
-    return policy if plain and is_kernel(policy) and plan.game.inline else None
+    return policy if plain and is_kernel(policy) and loop.in_one_piece(plan.game) else None
 
 
 def _compiled(function: Any, hints: Sequence[Any]) -> int:
-    try:
-        return entry_point(function, hints) if function else 0
-    except NumbaError as error:
-        raise InputError(compile_message(function, error)) from error
+    return entry_point(function, hints) if function else 0
 
 
 @functools.lru_cache(maxsize=32)

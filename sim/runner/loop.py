@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Any
 
 from sim.kit.actions import Choices, is_legal, kind_of, pick
-from sim.kit.compiling import flattened, inlined, kernel, parameter_hints
+from sim.kit.compiling import BOUNDS_CHECKED, flattened, inlined, kernel, parameter_hints
 from sim.kit.game import Game
 from sim.kit.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
 from sim.kit.records import Array, Long, Record, array, dtype_of, offset_of
@@ -174,6 +174,11 @@ def _asking_only(game: Game, decide: Callable[..., int]) -> Callable[[Seat, Choi
     return inlined(ask_with_mind if minds else ask)
 
 
+def in_one_piece(game: Game) -> bool:
+    """With bounds checking on, the quicker compile matters more than the quicker game."""
+    return game.inline and not BOUNDS_CHECKED
+
+
 def turn_taker(game: Game, policy: Callable[..., int] | None = None) -> Callable[[Lane], int]:
     """The loop over one game's decisions, with that game's rules compiled into it.
 
@@ -184,7 +189,7 @@ def turn_taker(game: Game, policy: Callable[..., int] | None = None) -> Callable
     twins: dict[int, Any] = {}
     ask = _asking_only(game, flattened(policy, twins)) if policy else ask_anyone
     legal, observe, apply = game.legal, game.observe, game.apply
-    if game.inline:
+    if in_one_piece(game):
         legal, observe, apply = flattened(legal, twins), flattened(observe, twins), flattened(apply, twins)
     state_at, chance_at, view_at = reader_of(game.state), reader_of(game.chance), reader_of(game.view)
 

@@ -69,7 +69,11 @@ def inputs_frame(records: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
 def manifest_of(plan: Plan, seed: int, games: int, precision: float | None) -> dict[str, Any]:
     specs = [*plan.chosen, *(spec.rollout for spec in plan.chosen if spec.rollout)]
     columns = [
-        {key: value for key, value in dataclasses.asdict(spec).items() if key not in ("field", "seat", "codes")}
+        {
+            key: value
+            for key, value in dataclasses.asdict(spec).items()
+            if key in ("name", "about", "kind", "optional", "labels")
+        }
         for spec in plan.columns
     ]
     manifest = {

@@ -59,7 +59,7 @@ class Metric:
 
 
 def _metrics(spec: ColumnSpec) -> Iterator[Metric]:
-    if not spec.labels:
+    if spec.kind not in ("category", "winner"):
         yield Metric(spec.name, spec.about, spec)
     for index, label in enumerate(spec.labels):
         if spec.kind == "winner":

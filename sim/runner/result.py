@@ -56,6 +56,10 @@ class Result:
     def dials(self) -> Mapping[str, Any]:
         return self.scenario.dials
 
+    @property
+    def policy(self) -> Any:
+        return self.scenario.policy
+
     def inputs(self) -> pd.DataFrame:
         """Every dial with its value and source."""
         return inputs_frame(self.manifest["inputs"])

@@ -9,7 +9,7 @@ from sim.kit.errors import InputError
 from sim.kit.intervals import Estimate, Z
 from sim.runner import batches
 from sim.runner.columns import Batch
-from sim.runner.metrics import Tally
+from sim.runner.metrics import Tally, metrics_of
 from sim.runner.plan import Plan
 from sim.runner.workers import Workers, argument, game_count, seed_or_new
 
@@ -41,7 +41,9 @@ class Run:
 
     def batches(self) -> Iterator[Batch]:
         """The rows, in order."""
-        tally = Tally(self.plan.columns, only=self.plan.headline)
+        metrics = metrics_of(self.plan.columns)
+        rates = [name for name in self.plan.headline if metrics[name].is_rate]
+        tally = Tally(self.plan.columns, only=rates or self.plan.headline)
         played, wanted = 0, self.games or self._first_look()
         while wanted > played:
             work = batches.Work((self.plan,), self.seed, wanted - played, played)
@@ -52,8 +54,7 @@ class Run:
             played = wanted
             if self.precision:
                 wanted = max(
-                    _needed(tally[name], self.precision, played, tally.metrics[name].is_rate)
-                    for name in self.plan.headline
+                    _needed(tally[name], self.precision, played, tally.metrics[name].is_rate) for name in tally.metrics
                 )
 
     def _first_look(self) -> int:

@@ -12,7 +12,8 @@ import numba
 import numpy as np
 
 from sim.inputs.dials import plain
-from sim.kit.fingerprint import digest
+from sim.kit.compiling import is_kernel
+from sim.kit.fingerprint import Fingerprinter, digest
 from sim.runner.columns import Batch
 from sim.runner.plan import Plan
 from sim.runner.policy_specs import PolicySpec
@@ -30,7 +31,18 @@ def _policy_code(spec: PolicySpec) -> str:
 
 def code_key(plan: Plan) -> str:
     """A digest of all the code that plays a plan's games."""
-    game = game_code.get(plan.game) or package_code(plan.game.apply)
+    rules = plan.game
+    # Files may have been edited since they were imported, so the loaded kernels count as well.
+    kernels = [
+        rules.start,
+        rules.legal,
+        rules.observe,
+        rules.apply,
+        rules.score,
+        *(spec.target for spec in plan.chosen),
+    ]
+    loaded = Fingerprinter().value([each for each in kernels if is_kernel(each)])
+    game = digest(game_code.get(rules) or package_code(rules.apply), loaded)
     return digest(
         engine_digest(), np.__version__, numba.__version__, game, *sorted(set(map(_policy_code, plan.chosen)))
     )

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -69,6 +70,8 @@ def argument(name: str, value: Any, low: float, high: float, *, whole: bool = Tr
 
 
 def game_count(games: Any) -> int:
+    if isinstance(games, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", games):
+        games = games.replace(",", "")  # nobody means a decimal here
     return int(argument("games", games, 1, MOST_GAMES))
 
 

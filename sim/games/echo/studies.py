@@ -23,10 +23,6 @@ def _span(low: int, high: int) -> str:
     return str(low) if low == high else f"{low}–{high}"
 
 
-def _share(happened: pd.Series) -> intervals.Estimate:
-    return intervals.rate(int(happened.sum()), len(happened))
-
-
 def _meaning_of_won(result: Played) -> str:
     top = " or ".join(f'"{band.name}"' for band in _bands(result)[-result.dials["winning_bands"] :])
     return f"The rulebook has no win. Here a table has won if its score is {top}."
@@ -37,7 +33,7 @@ def bands(result: Played) -> Finding:
     rows, won = [], {}
     for night, (name, accuracy) in itertools.product(NIGHTS, TABLES.items()):
         played = result.rerun(night=night, accuracy=accuracy)
-        won[night, name] = _share(played.games["won"])
+        won[night, name] = intervals.share(played.games["won"])
         rows += [
             {
                 "night": night,
@@ -46,7 +42,7 @@ def bands(result: Played) -> Finding:
                 "band": band.name,
                 "stars": _span(band.low, band.high),
             }
-            | _share(played.games["band"] == band.name)._asdict()
+            | intervals.share(played.games["band"] == band.name)._asdict()
             for band in _bands(played)
         ]
     table = pd.DataFrame(rows)
@@ -77,7 +73,7 @@ def bands(result: Played) -> Finding:
 def _score_shares(result: Played) -> pd.DataFrame:
     score = result.games["score"]
     top = max(int(score.max()), _bands(result)[-1].low)
-    return pd.DataFrame([{"score": stars, **_share(score == stars)._asdict()} for stars in range(top + 1)])
+    return pd.DataFrame([{"score": stars, **intervals.share(score == stars)._asdict()} for stars in range(top + 1)])
 
 
 def _draw_scores(ax: Axes, shares: pd.DataFrame, printed: list[Band]) -> None:
@@ -88,7 +84,7 @@ def _draw_scores(ax: Axes, shares: pd.DataFrame, printed: list[Band]) -> None:
     charts.stacked_legend(ax, [f"{band.name}: {_span(band.low, band.high)}" for band in printed], "Bands")
     ax.set(xlabel="Score (stars)", ylabel="Share of games")
     ax.xaxis.set_major_locator(MaxNLocator(15, integer=True))
-    ax.yaxis.set_major_formatter(PercentFormatter(1.0, decimals=0))
+    ax.yaxis.set_major_formatter(PercentFormatter(1.0))
 
 
 def scores(result: Played) -> Finding:
@@ -97,7 +93,7 @@ def scores(result: Played) -> Finding:
     usual = games["band"].mode()[0]
     sentence = (
         f"A table scores {intervals.mean(games['score']).number(2, 'stars')} on average, and the commonest band is "
-        f'"{usual}", with {_share(games["band"] == usual).percent()} of games.'
+        f'"{usual}", with {intervals.share(games["band"] == usual).percent()} of games.'
     )
     return Finding(sentence, table, lambda ax: _draw_scores(ax, table, _bands(result)))
 
@@ -115,11 +111,12 @@ def stormy(result: Played) -> Finding:
     night = steps["Remembering two clues"]
     total = effects["All together"] = intervals.difference(calm["won"], night["won"])
     table = pd.DataFrame(effects.values()).assign(cause=list(effects))
-    perfect = [_share(games["band"] == games["band"].cat.categories[-1]) for games in (calm, night)]
+    perfect = [intervals.share(games["band"] == games["band"].cat.categories[-1]) for games in (calm, night)]
     verdict = "harder" if total.high < 0 else "easier" if total.low > 0 else "not detectably harder"
     sentence = (
-        f"Stormy is {verdict}: the win rate moves by {total.points()}, and the top band goes from "
-        f"{perfect[0].percent()} of games to {perfect[1].percent()}."
+        f"Stormy is {verdict}: the win rate moves by {total.points()}, of which "
+        f"{effects['Remembering two clues'].points()} is the assumed cost of remembering two clues, and the top band "
+        f"goes from {perfect[0].percent()} of games to {perfect[1].percent()}."
     )
     label = "Change in the win rate from Calm to Stormy (points)"
     return Finding(
@@ -127,7 +124,7 @@ def stormy(result: Played) -> Finding:
         table,
         lambda ax: charts.changes(ax, table, "cause", label),
         size=(7.5, 2.6),
-        detail=f"{_meaning_of_won(result)} The cost of remembering two clues is assumed.",
+        detail=_meaning_of_won(result),
     )
 
 
@@ -139,7 +136,7 @@ def tile_luck(result: Played) -> Finding:
         (score - score.groupby(games["correct"]).transform("mean")) ** 2, (score - score.mean()) ** 2
     )
     rows = [
-        {"correct": correct, "score": stars, **_share(same == stars)._asdict()}
+        {"correct": correct, "score": stars, **intervals.share(same == stars)._asdict()}
         for correct, same in games["score"].groupby(games["correct"])
         for stars in sorted(same.unique())
     ]
@@ -228,7 +225,7 @@ def band_cuts(result: Played, spread: tuple[float, ...] = (0.15, 0.35, 0.35, 0.1
         }
     spans = [(low, end - 1) for low, end in itertools.pairwise(best[len(shares)][1])]
     table = pd.DataFrame(
-        {"stars": _span(*span), "wanted": wanted, **_share(score.between(*span))._asdict()}
+        {"stars": _span(*span), "wanted": wanted, **intervals.share(score.between(*span))._asdict()}
         for span, wanted in zip(spans, spread, strict=True)
     )
 

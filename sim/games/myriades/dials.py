@@ -175,7 +175,7 @@ class Dials(kit.Dials):
         most=TILES * CORNERS,
     )
     cards = kit.Table(
-        random_deck,  # type: ignore[arg-type]
+        random_deck,
         "Prophecy cards: the resources that each asks for.",
         assumed(
             "60 stand-ins, picked at random from the islands that the tiles can always make. "

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from sim.games.myriades.state import MOST_PLAYERS
-from sim.games.myriades.variants import estimate_in, first_seat, share, table_of, unfinished
+from sim.games.myriades.variants import estimate_in, first_policy, first_seat, table_of, unfinished
 from sim.kit import Finding, Played, charts, intervals
 
 RATIO = "How many times as fast the faster player is"
@@ -35,19 +35,20 @@ def _played_by(policy: Any) -> str:
     return f"Every seat plays {getattr(policy, '__name__', policy)}."
 
 
-def catch_up(result: Played, policy: Any = "deductive") -> Finding:
+def catch_up(result: Played) -> Finding:
     """The faster of two players' win share, with and without the extra tiles, and against the handicap."""
+    policy = first_policy(result)
     duels = {(rules, ratio): _duel(result, policy, ratio, rules) for rules in KEEPS_THREE for ratio in RATIOS}
     wins = {key: _wins(games, 0) for key, games in duels.items()}
     table = pd.DataFrame(
-        {"rules": rules, "ratio": ratio, **share(won)._asdict()} for (rules, ratio), won in wins.items()
+        {"rules": rules, "ratio": ratio, **intervals.share(won)._asdict()} for (rules, ratio), won in wins.items()
     )
     without, with_tiles = wins[WITHOUT, QUOTED_RATIO], wins[WITH, QUOTED_RATIO]
     change = intervals.difference(without, with_tiles)
     verdict = "help" if change.high < 0 else "hurt" if change.low > 0 else "do not detectably help"
     sentence = (
         f"Tiles 4 and 5 {verdict} the slower player: a rival {QUOTED_RATIO:g} times as fast wins "
-        f"{share(with_tiles).percent()} of games with them and {share(without).percent()} without, "
+        f"{intervals.share(with_tiles).percent()} of games with them and {intervals.share(without).percent()} without, "
         f"a change of {change.points()}."
     )
 
@@ -74,11 +75,12 @@ def even_ratio(ratios: Any, shares: Any) -> float:
     return math.exp(np.interp(0, odds[around], np.log(ratios)[around]))
 
 
-def handicap(result: Played, policy: Any = "deductive") -> Finding:
+def handicap(result: Played) -> Finding:
     """The gap in speed that keeping three tiles makes up for."""
+    policy = first_policy(result)
     duels = {ratio: _duel(result, policy, ratio, HANDICAP) for ratio in HANDICAP_RATIOS}
     table = pd.DataFrame(
-        {"ratio": ratio, **share(games["winner"].dropna() == 1)._asdict()} for ratio, games in duels.items()
+        {"ratio": ratio, **intervals.share(games["winner"].dropna() == 1)._asdict()} for ratio, games in duels.items()
     )
     even, low, high = (even_ratio(HANDICAP_RATIOS, table[end]) for end in ("estimate", "low", "high"))
     twice = estimate_in(table.set_index("ratio").loc[2])
@@ -108,19 +110,20 @@ def handicap(result: Played, policy: Any = "deductive") -> Finding:
     return Finding(sentence, table, draw, detail=detail)
 
 
-def comebacks(result: Played, policy: Any = "deductive") -> Finding:
+def comebacks(result: Played) -> Finding:
     """How often the winner came from behind, among equal players, with and without the extra tiles."""
+    policy = first_policy(result)
     players = max(2, result.dials["players"])
     played = {rules: table_of(result, players, policy, handicap=KEEPS_THREE[rules]).games for rules in (WITH, WITHOUT)}
     table = pd.DataFrame(
-        {"rules": rules, "behind": f"{cards} or more", **share(games["deficit"].fillna(0) >= cards)._asdict()}
+        {"rules": rules, "behind": f"{cards} or more", **intervals.share(games["deficit"].fillna(0) >= cards)._asdict()}
         for rules, games in played.items()
         for cards in range(1, 5)
     )
     with_tiles, without = played[WITH], played[WITHOUT]
     sentence = (
         f"Among {players} equal players, the winner has come back from two cards behind in "
-        f"{share(with_tiles['comeback']).percent()} of games, against {share(without['comeback']).percent()} without "
+        f"{intervals.share(with_tiles['comeback']).percent()} of games, against {intervals.share(without['comeback']).percent()} without "
         f"tiles 4 and 5; the lead changes {intervals.mean(with_tiles['lead_changes']).number(2, 'times')} a game, "
         f"against {intervals.mean(without['lead_changes']).number()}."
     )
@@ -132,8 +135,9 @@ def comebacks(result: Played, policy: Any = "deductive") -> Finding:
     return Finding(sentence, table, draw, size=(8.5, 3.6), detail=_played_by(policy) + unfinished(*played.values()))
 
 
-def length(result: Played, policy: Any = "deductive") -> Finding:
+def length(result: Played) -> Finding:
     """Minutes that a game lasts, by player count."""
+    policy = first_policy(result)
     played = {players: table_of(result, players, policy).games for players in range(1, MOST_PLAYERS + 1)}
     lengths = {"Median": 0.5, "90th percentile": 0.9}
     table = pd.DataFrame(

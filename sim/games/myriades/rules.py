@@ -37,6 +37,7 @@ from sim.kit import (
     act,
     allow,
     below,
+    draw,
     first_of,
     kernel,
     kind_of,
@@ -79,10 +80,7 @@ def set_pace(state: State, seat: int, rng: Rng) -> None:
 @kernel
 def reveal(state: State, chance: Chance) -> None:
     setup, top = state.setup, state.turn - 1
-    # Drawing at random from what is left is a shuffle that stops when the game does.
-    drawn = top + below(chance.deck, setup.card_count - top)
-    state.deck[top], state.deck[drawn] = state.deck[drawn], state.deck[top]
-    state.card, state.revealed = state.deck[top], state.resumes
+    state.card, state.revealed = draw(chance.deck, state.deck, top, setup.card_count), state.resumes
     note(state, Event.REVEAL, NOBODY, state.revealed / SECOND, state.card)
     for seat in range(setup.players):
         player = state.players[seat]

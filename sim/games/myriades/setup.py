@@ -131,7 +131,7 @@ def labels(dials: Dials) -> dict[str, Sequence[str]]:
     return {
         "cards": [card_label(card) for card in dials.cards for _ in range(card.copies)],
         "corners": [words_for(corner) for corner in sorted(dials.tiles, key=_place)],
-        "ranks": [rank.name for rank in slowest_first(dials.ranks)],
+        "ranks": [rank.name for rank in slowest_first(dials.ranks) if dials.players == 1],
         "resources": RESOURCES,
         "tiles": [str(tile + 1) for tile in range(TILES)],
     }

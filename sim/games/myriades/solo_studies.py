@@ -9,7 +9,7 @@ from matplotlib.ticker import NullFormatter, PercentFormatter, ScalarFormatter
 
 from sim.games.myriades.setup import card_label, slowest_first, solution_counts
 from sim.games.myriades.state import TILE_COUNTS
-from sim.games.myriades.variants import estimate_in, share, table_of, unfinished
+from sim.games.myriades.variants import estimate_in, first_policy, table_of, unfinished
 from sim.kit import Finding, Played, charts, intervals
 
 ASSUMED = "The time scale is assumed until it is fitted to real solo times."
@@ -48,7 +48,7 @@ def _rank_names(result: Played) -> list[str]:
 
 
 def _rank_shares(games: pd.DataFrame) -> list[dict[str, Any]]:
-    return [{"rank": name, **share(games["rank"] == name)._asdict()} for name in games["rank"].cat.categories]
+    return [{"rank": name, **intervals.share(games["rank"] == name)._asdict()} for name in games["rank"].cat.categories]
 
 
 def ranks(result: Played) -> Finding:
@@ -64,7 +64,7 @@ def ranks(result: Played) -> Finding:
     table = pd.DataFrame(
         {"policy": policy, "speed": speed, **row}
         for (policy, speed), games in played.items()
-        for row in [*_rank_shares(games), {"rank": UNFINISHED, **share(games["rank"].isna())._asdict()}]
+        for row in [*_rank_shares(games), {"rank": UNFINISHED, **intervals.share(games["rank"].isna())._asdict()}]
     )
     typical = played["deductive", 1]
     usual = max(_rank_shares(typical), key=lambda row: row["estimate"])
@@ -91,8 +91,9 @@ def ranks(result: Played) -> Finding:
     return Finding(sentence, table, draw, size=(8.5, 4.2), detail=f"{ASSUMED} Shares are known, in points, to {known}.")
 
 
-def rank_cuts(result: Played, policy: Any = "deductive") -> Finding:
+def rank_cuts(result: Played) -> Finding:
     """How well a rank tells one player from another, given how much one player's times vary."""
+    policy = first_policy(result)
     played = {speed: table_of(result, 1, policy, speed=speed).games for speed in FINE_SPEEDS}
     table = pd.DataFrame({"speed": speed, **row} for speed, games in played.items() for row in _rank_shares(games))
     limits = [rank.seconds for rank in result.dials["ranks"] if rank.seconds is not None] or [0]
@@ -151,8 +152,9 @@ def _few_against_many(solves: pd.DataFrame) -> str:
     )
 
 
-def cards(result: Played, policy: Any = "deductive") -> Finding:
+def cards(result: Played) -> Finding:
     """Each card's solutions against the time that a lone player takes to solve it."""
+    policy = first_policy(result)
     solo, deck = table_of(result, 1, policy, min(len(result.games), LOGGED_GAMES)), result.dials["cards"]
     counted = pd.DataFrame(
         {"card": card_label(card), "tiles": tiles, "solutions": int(count)}

@@ -172,7 +172,7 @@ class View(Record):
 
 class Row(Record):
     winner: int = column("The first seat to take {cards_to_win} cards.")
-    seconds: float = column("Seconds from the first reveal to the end of the last check.")
+    seconds: float = column("Seconds from the first reveal to the end of the last check.", less_is_better=True)
     rounds: int = column("Cards revealed.")
     rank: int = column("The rank that the time earns, in solo play only.", labels="ranks", optional=True)
     lead_changes: int = column("Times that the sole lead passed to another seat.")

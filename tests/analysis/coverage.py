@@ -1,0 +1,55 @@
+"""Whether an interval covers a known value, one seed at a time. For the figures in docs/analyses.md, run:
+
+python -m tests.analysis.coverage
+"""
+
+import functools
+
+import sim
+from sim.kit import intervals
+from tests.support import COIN
+
+SEEDS, FIT_SEEDS = 4000, 600
+EXACT_ECHO = 0.6160  # one listener who is right 80% of the time, on a Calm night, by enumeration
+
+
+@functools.cache
+def scenario(game=COIN, **dials):
+    return sim.Scenario(game, **dials)
+
+
+def covers(row, truth):
+    return bool(row["low"] <= truth <= row["high"])
+
+
+def run(seed, subject, metric, truth, **effort):
+    return covers(sim.run(subject(), seed=seed, jobs=1, **effort).summary().loc[metric], truth)
+
+
+def compare(seed):
+    return covers(sim.compare(scenario(), scenario(skill=0.55), 1000, seed=seed, jobs=1).table.loc["won"], 0.05)
+
+
+def fit(seed, game, dial, truth, column):
+    plays = sim.run(scenario(game, **{dial: truth}), 40, seed=seed, jobs=1).games[[column]]
+    return covers(sim.fit(scenario(game), plays, dial, games=2000, seed=seed, jobs=1).table.loc[dial], truth)
+
+
+rare = functools.partial(scenario, skill=0.03)
+lone_listener = functools.partial(scenario, "echo", players=2, accuracy=0.8)
+ON_THE_COIN = {
+    "run, a rate of 50%": lambda seed: run(seed, scenario, "won", 0.5, games=400),
+    "run, a mean": lambda seed: run(seed, scenario, "reach", 1.0, games=400),
+    "run with precision, a rate of 3%": lambda seed: run(seed, rare, "won", 0.03, precision=0.01),
+    "compare": compare,
+    "fit, 40 wins and losses": lambda seed: fit(seed, COIN, "skill", 0.63, "won"),
+}
+ON_ECHO = {
+    "run with precision, Echo's `won`": lambda seed: run(seed, lone_listener, "won", EXACT_ECHO, precision=0.02),
+    "fit, 40 Echo scores": lambda seed: fit(seed, "echo", "accuracy", 0.7, "score"),
+}
+
+if __name__ == "__main__":
+    for name, study in (ON_THE_COIN | ON_ECHO).items():
+        seeds = FIT_SEEDS if "fit" in name else SEEDS
+        print(f"| {name} | {seeds:,} | {intervals.rate(sum(map(study, range(seeds))), seeds).percent()} |", flush=True)

@@ -1,0 +1,88 @@
+import json
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import sim
+from tests.support import COIN, PIG, boardsim, edited_copy, python
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, sim.cli; sim.cli.app(['--help'], standalone_mode=False)"
+    assert python(code + "; print({'numba', 'pandas'} & set(sys.modules))").stdout.endswith("set()\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "eccho"], 'Did you mean "echo"?'),
+        (["run", "echo", "--set", "acuracy=1"], 'Did you mean "accuracy"?'),
+        (["run", "echo", "--set", "players=9"], "from 2 to 6"),
+        (["run", "echo", "--set", "players"], "NAME=VALUE"),
+        (["run", "echo", "--policy", "noisey"], 'Did you mean "noisy"?'),
+        (["run", "echo", "--games", 10**11, "--out", "games.txt"], "must end in"),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(arguments, message):
+    done = boardsim(*arguments)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert message in done.stderr
+
+
+def test_a_streamed_run_of_echo_is_the_run_that_python_gives(tmp_path):
+    for name in ("sim.py", "policies.py"):
+        (tmp_path / name).write_text("raise SystemExit('the wrong module')")
+    result = sim.run(sim.Scenario("echo", night="stormy", accuracy=0.8), 300_000, seed=4)
+    options = ["--set", "night=Stormy", "--set", "accuracy=80%", "--games", "300,000", "--seed", 4]
+    done = boardsim("run", "echo", *options, "--json", "--out", "r.parquet", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    pd.testing.assert_frame_equal(sim.load(tmp_path / "r.parquet").games, result.games)
+    printed = pd.DataFrame(json.loads(done.stdout)["metrics"]).T.drop(columns="about").astype(float)
+    assert printed.to_numpy() == pytest.approx(result.summary().to_numpy(), rel=1e-12, abs=1e-15)
+    assert boardsim("replay", "r.parquet", 7, cwd=tmp_path).stdout == f"{result.replay(7)}\n"
+
+
+def test_a_users_own_policies_py_can_be_named_and_a_failing_policy_is_status_1(tmp_path):
+    (tmp_path / "sim.py").write_text("raise SystemExit('the wrong module')")
+    (tmp_path / "policies.py").write_text(
+        "def fine(view, legal, rng): return legal[0]\ndef bad(view, legal, rng): return 9"
+    )
+    assert (
+        boardsim("run", COIN, "--policy", "policies.py:fine", "--games", 50, "--jobs", 2, cwd=tmp_path).returncode == 0
+    )
+    done = boardsim("run", COIN, "--policy", "policies.py:bad", cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert '"policies.py:bad", in game 0, turn 1' in done.stderr
+
+
+def test_games_and_dials_are_listed_with_their_sources():
+    assert "noisy (default)" in boardsim("games").stdout
+    listed = boardsim("dials", PIG).stdout
+    assert "goal = 100  [rulebook]" in listed
+    assert "hold:at=20" in listed
+
+
+def test_text_cannot_steer_the_terminal(tmp_path):
+    game = edited_copy(COIN, tmp_path, ('title="Coin"', r'title="[red]\x1b[2J<b>"'))
+    assert boardsim("run", game, "--games", 5).stdout.startswith(r"[red]\x1b[2J<b>: 5 games")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "sentence"),
+    [
+        (["compare", COIN, "--change", "skill=70%"], 0, "Changing skill 0.5 to 0.7 raises won"),
+        (["sweep", COIN, "--vary", "skill=0.2:0.8:4", "--vary", "handicap=-1:1"], 0, "skill 0.8 and handicap 1"),
+        (["tune", COIN, "--vary", "handicap=-3:3", "--target", "70%"], 0, "is handicap 2"),
+        (["tune", COIN, "--vary", "colour=red,blue", "--target", "70%"], 3, "No setting tried"),
+        (["ladder", PIG, "--budget", 4], 0, "with random to"),
+        (["assumptions", COIN], 0, "skill matters most"),
+    ],
+    ids=lambda each: each[0] if isinstance(each, list) else "",
+)
+def test_each_analysis_gives_a_sentence_a_table_and_a_chart(tmp_path, arguments, status, sentence):
+    done = boardsim(*arguments, "--games", 2000, "--seed", 1, "--out", "t.xlsx", "--chart", "c.png", cwd=tmp_path)
+    assert done.returncode == status, done.stderr
+    assert sentence in done.stdout.splitlines()[0]
+    assert "high" in next(openpyxl.load_workbook(tmp_path / "t.xlsx")["table"].values)
+    assert (tmp_path / "c.png").read_bytes().startswith(b"\x89PNG")

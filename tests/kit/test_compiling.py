@@ -1,0 +1,96 @@
+import pytest
+
+import sim
+from sim import kit
+from sim.kit.errors import GameError
+from tests.support import COIN, PIG, edited_copy, python
+
+RULE = """
+import helper
+from sim import kit
+
+@kit.kernel
+def rule(x: int) -> int:
+    return helper.bonus(x) + 1
+"""
+HELPER = """
+from limits import STEP
+from sim import kit
+
+@kit.kernel
+def bonus(x: int) -> int:
+    return x + STEP
+"""
+
+
+def test_the_cache_is_reused_and_sees_edits_two_files_away(tmp_path):
+    def start():
+        done = python(
+            "import rule; print(rule.rule(1))", tmp_path, BOARDSIM_CACHE=tmp_path / "cache", PYTHONDONTWRITEBYTECODE=1
+        )
+        return done.stdout.strip(), "Compiling" in done.stderr
+
+    for name, text in {"rule": RULE, "helper": HELPER, "limits": "STEP = 10"}.items():
+        (tmp_path / f"{name}.py").write_text(text)
+    assert start() == ("12", True)
+    assert start() == ("12", False)
+    (tmp_path / "limits.py").write_text("STEP = 20")
+    assert start() == ("22", True)
+    (tmp_path / "helper.py").write_text(HELPER.replace("x + STEP", "x - STEP"))
+    assert start() == ("-18", True)
+    for file in (tmp_path / "cache" / "kernels").iterdir():
+        file.write_bytes(file.read_bytes()[:-9])
+    assert start() == ("-18", True)
+
+
+def test_a_warm_cache_does_not_turn_bounds_checking_off(tmp_path):
+    code = "import numpy; from sim import kit; print(kit.kernel(lambda a: a[2])(numpy.arange(3)[:2]))"
+    assert python(code, BOARDSIM_CACHE=tmp_path, NUMBA_BOUNDSCHECK=0).returncode == 0
+    assert "IndexError" in python(code, BOARDSIM_CACHE=tmp_path, NUMBA_BOUNDSCHECK=1).stderr
+
+
+def test_a_constant_changed_in_a_notebook_reaches_a_policy_that_is_already_compiled():
+    cell = {"kit": kit, "AT": 5}
+    exec("@kit.kernel\ndef mine(view, legal, rng): return legal[0] if view.turn_total < AT else legal[-1]", cell)
+    for at in (5, 25):
+        cell["AT"] = at
+        mine, same = (
+            sim.run(sim.Scenario(PIG, [policy, "hold"]), 50, seed=1) for policy in (cell["mine"], f"hold:at={at}")
+        )
+        assert mine.games.equals(same.games)
+
+
+def test_kernels_that_call_in_a_circle_are_refused():
+    cell = {"kit": kit}
+    exec(
+        "@kit.kernel\ndef ping(n: int) -> int: return pong(n)\n@kit.kernel\ndef pong(n: int) -> int: return ping(n)",
+        cell,
+    )
+    with pytest.raises(GameError, match="ping > pong > ping"):
+        cell["ping"](1)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "reason"),
+    [
+        ("state.tos", 'no field "tos"'),
+        ("undefined(3)", "undefined"),
+        ("state.toss + 'text'", "add"),
+        ("open('x')", "open"),
+    ],
+)
+def test_a_mistake_in_a_compiled_function_points_at_its_line(tmp_path, mistake, reason):
+    game = edited_copy(COIN, tmp_path, ("row.reach = setup.skill + state.toss", f"row.reach = {mistake}"))
+    line = 1 + (tmp_path / "game.py").read_text().splitlines().index(f"    row.reach = {mistake}")
+    with pytest.raises(sim.InputError) as error:
+        sim.run(sim.Scenario(game), 1)
+    assert f"game.py, line {line}:" in str(error.value)
+    assert reason in str(error.value).splitlines()[0]
+    assert len(str(error.value)) < 600
+
+
+def test_a_field_with_a_name_of_numpys_is_refused():
+    with pytest.raises(TypeError, match='NumPy uses the name "size"'):
+
+        class Hand(kit.Record):
+            size: int
