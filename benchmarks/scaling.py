@@ -113,7 +113,8 @@ def logs() -> None:
 
     plan = plan_of(sim.Scenario("echo"))
     print(
-        f"\n| Reading {10 * LARGE_LOG:,} plays | Seconds | Over {LARGE_LOG:,} | Memory | Over {LARGE_LOG:,} |\n|---|---|---|---|---|"
+        f"\n| Reading {10 * LARGE_LOG:,} plays | Seconds | Over {LARGE_LOG:,} | Memory | Over {LARGE_LOG:,} |"
+        "\n|---|---|---|---|---|"
     )
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "log")
@@ -132,7 +133,8 @@ def logs() -> None:
                 tracemalloc.stop()
             (small_time, small_peak), (taken, peak) = costs
             print(
-                f"| {kind} | {taken:.1f} | {taken / small_time:.1f} times | {peak:.0f} MB | {peak / small_peak:.1f} times |"
+                f"| {kind} | {taken:.1f} | {taken / small_time:.1f} times | "
+                f"{peak:.0f} MB | {peak / small_peak:.1f} times |"
             )
 
 

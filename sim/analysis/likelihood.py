@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import Akima1DInterpolator
+from scipy.interpolate import PchipInterpolator
 
 from sim.analysis.bench import Bench
 from sim.analysis.observations import Group
@@ -68,34 +68,34 @@ class Likelihood:
             counts[place // count][place % count].update(self.groups[place % count].counts(batch))
         return counts
 
-    def log(self, simulated: Sequence[Counts]) -> float:
-        return sum(
-            plays * math.log(max(counts[cell], UNSEEN) / games)
-            for observed, counts, games in zip(self.observed, simulated, self.games, strict=True)
-            for cell, plays in observed.items()
+    def surface(self, ranges: Mapping[str, Range]) -> tuple[list[Any], Any]:
+        """The log-likelihood, less its peak, on a fine grid. Only a coarse one is played.
+
+        What is interpolated is each cell's chance, which moves gently. The likelihood itself can have a ridge
+        narrower than the grid.
+        """
+        coarse, fine = (
+            [each.points(count[len(ranges)]) for each in ranges.values()] for count in (COARSE_POINTS, FINE_POINTS)
         )
+        simulated = self.simulate([dict(zip(ranges, map(float, at), strict=True)) for at in itertools.product(*coarse)])
+        surface = np.zeros([len(points) for points in fine])
+        for group, (observed, games) in enumerate(zip(self.observed, self.games, strict=True)):
+            for cell, plays in observed.items():
+                counts = np.reshape([each[group][cell] for each in simulated], [len(points) for points in coarse])
+                for axis, (played, wanted) in enumerate(zip(coarse, fine, strict=True)):
+                    counts = PchipInterpolator(played, counts, axis)(wanted)
+                surface += plays * np.log(np.maximum(counts, UNSEEN) / games)
+        return fine, (surface - surface.max()) / self.dispersion
 
     def estimates(self, ranges: Mapping[str, Range]) -> dict[str, tuple[float, float, float]]:
         """Each dial's most likely value, and its profile-likelihood interval."""
-        view = list(ranges.values())
+        view = dict(ranges)
         for _ in range(ZOOMS):
-            axes = [each.points(COARSE_POINTS[len(view)]) for each in view]
-            settings = [dict(zip(ranges, map(float, point), strict=True)) for point in itertools.product(*axes)]
-            surface = np.reshape([self.log(each) for each in self.simulate(settings)], [len(axis) for axis in axes])
-            surface = (surface - surface.max()) / self.dispersion
-            closer = [
-                _zoomed(limits, axis, _profile(surface, number))
-                for number, (limits, axis) in enumerate(zip(ranges.values(), axes, strict=True))
-            ]
-            if all(map(_settled, view, closer)):
+            fine, surface = self.surface(view)
+            closer = {name: _zoomed(ranges[name], fine[n], _profile(surface, n)) for n, name in enumerate(ranges)}
+            if all(map(_settled, view.values(), closer.values())):
                 break
             view = closer
-        fine = [
-            Range(axis[0], axis[-1], each.whole).points(FINE_POINTS[len(axes)])
-            for each, axis in zip(view, axes, strict=True)
-        ]
-        for number, (axis, points) in enumerate(zip(axes, fine, strict=True)):
-            surface = Akima1DInterpolator(axis, surface, number, method="makima", extrapolate=True)(points)
         # On a flat top, the middle says no more than the data do.
         tops = np.argwhere(surface >= surface.max() - 1e-9)
         found = {}
@@ -126,12 +126,12 @@ def _profile(surface: Any, axis: int) -> Any:
 
 
 def _zoomed(limits: Range, points: Any, profile: Any) -> Range:
-    """The likely points and one more on each side. A coarse grid can miss a ridge, so the view may also grow."""
-    reach = (points[-1] - points[0]) / 2
-    padded = [max(limits.low, points[0] - reach), *points, min(limits.high, points[-1] + reach)]
-    kept = np.flatnonzero(profile >= -IN_VIEW)
-    return Range(padded[kept[0]], padded[kept[-1] + 2], limits.whole)
+    """The likely values with a margin. Where they reach the edge of the view, it grows."""
+    likely, width = points[profile >= -IN_VIEW], points[-1] - points[0]
+    below, above = (width / (2 if likely[end] == points[end] else 12) for end in (0, -1))
+    low, high = max(limits.low, likely[0] - below), min(limits.high, likely[-1] + above)
+    return Range(math.floor(low), math.ceil(high), True) if limits.whole else Range(low, high, False)
 
 
 def _settled(old: Range, new: Range) -> bool:
-    return old.low <= new.low and new.high <= old.high and new.high - new.low > 0.6 * (old.high - old.low)
+    return 0.6 < (new.high - new.low) / (old.high - old.low) < 1.25

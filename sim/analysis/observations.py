@@ -19,7 +19,7 @@ from sim.runner.plan import Plan
 from sim.runner.scenario import changed
 
 MOST_GROUPS, MOST_VALUES, MOST_BINS = 80, 24, 8
-GAMES_PER_CELL = 50
+GAMES_PER_CELL = 200
 
 
 def readers_for(plan: Plan, fitted: Sequence[str]) -> dict[str, Reader]:

@@ -53,6 +53,7 @@ NO = {
 
 _DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,.'’_])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
+_PLAIN_SIGNS = {0x2212: "-", 0x202F: " ", **{0xFEE0 + code: chr(code) for code in range(0x21, 0x7F)}}  # and full-width
 _INVISIBLE = dict.fromkeys([0x200B, 0xFEFF, 0x200E, 0x200F])
 
 
@@ -83,7 +84,7 @@ def text(value: Any) -> str:
 
 def _readings(typed: str, *, decimal_commas: bool) -> list[float]:
     """Every number that the text could mean."""
-    body = typed.replace("−", "-").replace("\u202f", " ").removeprefix("'")
+    body = typed.translate(_PLAIN_SIGNS).removeprefix("'")
     scale = 100 if body.endswith("%") else 1
     body = body.removesuffix("%").strip()
     if len(body) > 40:

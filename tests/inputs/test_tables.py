@@ -85,7 +85,7 @@ def test_sheets_frames_and_dicts_go_through_the_same_reader(folder):
 
 
 @pytest.mark.parametrize(
-    ("typed", "value"), [("1,5", 1.5), ("80%", 0.8), ("1,500", 1.5), ("1.500", 1.5), ("2E-1", 0.2)]
+    ("typed", "value"), [("1,5", 1.5), ("80%", 0.8), ("1,500", 1.5), ("1.500", 1.5), ("2E-1", 0.2), ("\uff12", 2)]
 )
 def test_numbers_are_read_as_their_only_possible_meaning(folder, typed, value):
     assert read(folder, CARD.format(typed, 40), dial="cards")[0].loudness == value

@@ -123,7 +123,8 @@ def comebacks(result: Played) -> Finding:
     with_tiles, without = played[WITH], played[WITHOUT]
     sentence = (
         f"Among {players} equal players, the winner has come back from two cards behind in "
-        f"{intervals.share(with_tiles['comeback']).percent()} of games, against {intervals.share(without['comeback']).percent()} without "
+        f"{intervals.share(with_tiles['comeback']).percent()} of games, against "
+        f"{intervals.share(without['comeback']).percent()} without "
         f"tiles 4 and 5; the lead changes {intervals.mean(with_tiles['lead_changes']).number(2, 'times')} a game, "
         f"against {intervals.mean(without['lead_changes']).number()}."
     )
