@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from scipy.stats import chi2
 
 from sim.analysis.bench import Bench, chosen_metric, meaning, small_print
 from sim.analysis.compare import same_game, what_changed
 from sim.analysis.sensitivity import Sample, Worlds
+from sim.analysis.settings import in_words
 from sim.kit import charts, intervals
 from sim.kit.finding import Finding
 from sim.kit.intervals import Estimate
@@ -56,7 +58,10 @@ def assumptions(
     row, estimate = spread.loc[chosen.name], sample.given[chosen.name]
     keeps_sign = None
     if other is None:
-        sentence = f"As given, {chosen.name} is {chosen.say(estimate)}"
+        own = {name: plans[0].values[name] for name, source in plans[0].sources.items() if source.label == "yours"}
+        sentence = (
+            f"{f'With {in_words(own)}' if 0 < len(own) <= 3 else 'As given'}, {chosen.name} is {chosen.say(estimate)}"
+        )
         ends = f"{chosen.say_value(row.assumed_low)} to {chosen.say_value(row.assumed_high)}"
         sentence += f"; over plausible assumptions it runs from {ends}" * bool(row.assumed_sd)
     else:
@@ -70,7 +75,7 @@ def assumptions(
         share = f"{top.share:.0%} of the spread ({100 * top.low:.0f} to {100 * top.high:.0f})"
         sentence += f", and {table.index[0]} matters most, with {share}."
     else:
-        sentence += ", and no input has a detectable effect."
+        sentence += ", and no single input has a detectable effect."
 
     detail = small_print(
         meaning(chosen),
@@ -92,7 +97,7 @@ def spread_table(sample: Sample) -> pd.DataFrame:
     for name, estimate in sample.given.items():
         values, noise = sample.values(name)
         ends, deviation = (estimate.estimate, estimate.estimate), 0.0
-        if len(values) > 1 and np.ptp(values):
+        if _exceeds_noise(values, noise):
             # Each world's figure carries sampling error too. Shrinking towards the mean takes its share out.
             total = float(values.var(ddof=1))
             deviation = math.sqrt(max(total - float(noise.mean()), 0.0))
@@ -101,6 +106,14 @@ def spread_table(sample: Sample) -> pd.DataFrame:
         rows.append((*estimate, *ends, deviation))
     columns = [*Estimate._fields, "assumed_low", "assumed_high", "assumed_sd"]
     return pd.DataFrame(rows, pd.Index(list(sample.given), name="metric"), columns)
+
+
+def _exceeds_noise(values: Any, noise: Any) -> bool:
+    """Whether worlds differ by more than their sampling error would make them, by a chi-square test at 1%."""
+    freedom = len(values) - 1
+    return (
+        freedom > 0 and bool(np.ptp(values)) and values.var(ddof=1) * freedom > noise.mean() * chi2.ppf(0.99, freedom)
+    )
 
 
 def _agreement(sample: Sample, metric: Metric) -> tuple[float, str]:

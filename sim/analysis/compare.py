@@ -6,7 +6,7 @@ import pandas as pd
 
 from sim.analysis.bench import Bench, chosen_metric, meaning, small_print, unfinished
 from sim.analysis.differences import Paired, sign
-from sim.inputs.dials import brief
+from sim.analysis.settings import spoken
 from sim.kit import charts
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
@@ -30,7 +30,7 @@ def same_game(a: Scenario, b: Scenario) -> tuple[Plan, Plan]:
 def what_changed(first: Plan, second: Plan) -> str:
     """As in "night calm to stormy". Defaults that merely follow another dial are left out."""
     changes = [
-        f"{name} {before} to {after}" if (before := brief(first.values[name])) != (after := brief(value)) else name
+        f"{name} {before} to {after}" if (before := spoken(first.values[name])) != (after := spoken(value)) else name
         for name, value in second.values.items()
         if name in first.values and value != first.values[name] and (name in first.given or name in second.given)
     ]

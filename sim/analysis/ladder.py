@@ -17,7 +17,7 @@ from sim.kit.intervals import Estimate
 from sim.runner.batches import Work
 from sim.runner.metrics import Metric, Moments, Tally, metrics_of
 from sim.runner.plan import Plan
-from sim.runner.policy_specs import ROLLOUT, PolicySpec, read_policy, with_settings
+from sim.runner.policy_specs import ROLLOUT, PolicySpec, read_policy, usual_rollout, with_settings
 from sim.runner.registry import policies_of
 from sim.runner.scenario import Scenario, changed, plan_of
 from sim.runner.workers import game_count
@@ -123,7 +123,7 @@ def _entrants(base: Plan, policies: Sequence[Any] | None, budgets: Sequence[int]
         specs = [read_policy(game, policy) for policy in ([policies] if isinstance(policies, str) else policies)]
     entrants = {usual.short: usual}
     for spec in specs:
-        plain = spec.rollout is not None and spec.typed()[ROLLOUT] == str(spec.rollout) == game.default_policy
+        plain = spec.rollout is not None and spec.typed()[ROLLOUT] == str(spec.rollout) == usual_rollout(game)
         name = replace(spec, rollout=None).short if plain else spec.short
         if spec not in entrants.values():
             entrants[f"{name} ({len(entrants)})" if name in entrants else name] = spec

@@ -53,4 +53,10 @@ def label_of(value: Any) -> Any:
 
 
 def in_words(settings: Mapping[str, Any]) -> str:
-    return " and ".join(f"{key} {brief(label_of(value))}" for key, value in settings.items())
+    return " and ".join(f"{key} {spoken(value)}" for key, value in settings.items())
+
+
+def spoken(value: Any) -> str:
+    """A value inside a sentence, where a list needs brackets."""
+    words = brief(label_of(value))
+    return f"[{words}]" if ", " in words else words

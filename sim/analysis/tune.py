@@ -164,8 +164,11 @@ def _tuning(search: Search, answer: Point, margin: float) -> Tuning:
 
 
 def _draw(ax: Axes, table: pd.DataFrame, keys: list[str], metric: Metric, target: float) -> None:
-    by_value = len(keys) == 1 and table[keys[0]].dtype.kind in "if"
+    by_value = len(keys) == 1
     x = keys[0] if by_value else "distance"
+    if table[x].dtype.kind not in "if":
+        table = table.assign(**{x: table[x].map(charts.plain)})
+        ax.tick_params(axis="x", labelrotation=15)
     handles = []
     for rows, colour, size in (
         (table[table["stage"] == "screen"], charts.PALETTE[4], 4),

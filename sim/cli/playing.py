@@ -97,7 +97,7 @@ def dials(subject: Subject, settings: Settings = None, as_json: Json = False) ->
     )
     for name, policy in policies_of(plan.game).items():
         parameters = read_policy(plan.game, name).parameters()
-        defaults = ",".join(f"{key}={brief(dial.default) if dial else '...'}" for key, dial in parameters.items())
+        defaults = ",".join(f"{key}={brief(dial.default) if dial else 'VALUE'}" for key, dial in parameters.items())
         say_entry(f"{name}:{defaults}".rstrip(":"), [(inspect.getdoc(policy) or "").partition("\n\n")[0]])
 
 

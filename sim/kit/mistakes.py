@@ -21,6 +21,7 @@ def compile_message(code: CodeType, error: Exception) -> str:
         reason = f'"{name}" is not defined' if unknown[3] else f'the record has no field "{name}"'
         uses = (step.positions for step in dis.get_instructions(code) if step.argval == name)
         lines += [use.lineno for use in uses if use and use.lineno]
+    reason = re.sub(r"type\(Kernel\(<function (\w+) at \w+>\)\)", r"\1", reason)
     reason = re.sub(r"Record\(.*;\d+;(True|False)\)", "a record", reason)[:300]
     line = lines[0] if lines else code.co_firstlineno
     source = linecache.getline(code.co_filename, line).strip()

@@ -16,7 +16,7 @@ def span(low: float | None, high: float | None, metric: Record) -> str:
 
 def over_assumptions(metric: Record) -> str:
     low, high = metric["assumed_low"], metric["assumed_high"]
-    return "no change" if low is not None and low == high == metric["estimate"] else span(low, high, metric)
+    return "no detectable change" if low is not None and low == high == metric["estimate"] else span(low, high, metric)
 
 
 def verdict(summary: Record) -> str:

@@ -158,8 +158,13 @@ def _checked(game: Game, spec: PolicySpec, settings: Mapping[str, Any], folder: 
             raise InputError(f'Policy "{spec.short}" is written for the view of another game, not {game.name}.')
     spec = with_settings(game, spec, settings, folder)
     if spec.lookahead and not spec.rollout:
-        spec = with_settings(game, spec, {ROLLOUT: game.default_policy})
+        spec = with_settings(game, spec, {ROLLOUT: usual_rollout(game)})
     return spec
+
+
+def usual_rollout(game: Game) -> str:
+    """Imagined games never leave compiled code, so a default policy in plain Python cannot play them."""
+    return game.default_policy if is_kernel(policies_of(game).get(game.default_policy)) else "random"
 
 
 def with_settings(game: Game, spec: PolicySpec, settings: Mapping[str, Any], folder: Path = Path()) -> PolicySpec:
@@ -190,7 +195,7 @@ def _with_setting(game: Game, spec: PolicySpec, name: str, value: Any, folder: P
         if not is_kernel(rollout.target) or rollout.lookahead:
             raise Unreadable("games are played out by a compiled policy that does not itself look ahead.")
         return replace(spec, rollout=rollout)
-    base = spec.rollout or read_policy(game, game.default_policy)
+    base = spec.rollout or read_policy(game, usual_rollout(game))
     return replace(spec, rollout=with_settings(game, base, {name.partition(".")[2]: value}))
 
 

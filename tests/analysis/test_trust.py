@@ -25,7 +25,7 @@ def test_sampling_error_is_not_passed_off_as_spread_and_what_you_set_stays_fixed
     found = sim.assumptions(sim.Scenario(COIN, skill=0.5, wind=0), games=500, seed=1)
     assert list(found.table.index) == ["colour", "max_turns"]
     assert found.spread.loc["won", "assumed_sd"] == 0
-    assert "no input has a detectable effect" in str(found)
+    assert "no single input has a detectable effect" in str(found)
 
 
 def test_assumptions_say_in_what_share_of_worlds_a_comparison_keeps_its_sign():

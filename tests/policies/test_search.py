@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import sim
-from tests.support import PIG, assert_share
+from tests.support import PIG, assert_share, edited_copy
 
 
 def test_search_grows_stronger_with_budget_at_pig_and_beats_random():
@@ -30,3 +30,10 @@ def test_search_cannot_see_the_next_roll():
     scenario = sim.Scenario(PIG, "search:budget=16,caution=0", goal=40)
     rolls = sim.run(scenario, 1000, seed=1).events().query("event == 'roll'")
     assert_share((rolls["face"] == 1).sum(), len(rolls), 1 / 6)
+
+
+def test_search_plays_out_at_random_where_the_default_policy_is_plain_python(tmp_path):
+    game = edited_copy(
+        PIG, tmp_path, ('policies={"hold": hold}', 'policies={"hold": lambda view, legal, rng: legal[-1]}')
+    )
+    assert sim.Scenario(game, "search").policy == "search:rollout=random"
