@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 import sys
 from collections.abc import Callable, Sequence
 from types import FunctionType
@@ -15,8 +16,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from sim.kit import cache
-from sim.kit.errors import GameError
+from sim.kit.errors import GameError, InputError
 from sim.kit.fingerprint import Fingerprinter, digest, globals_named, is_own
+from sim.kit.mistakes import compile_message
 from sim.kit.records import dtype_of, is_enum, is_record
 
 P = ParamSpec("P")
@@ -25,7 +27,11 @@ T = TypeVar("T")
 INTERPRETED = bool(config.DISABLE_JIT)
 """With NUMBA_DISABLE_JIT=1 every kernel runs as plain Python, where a debugger can step through it."""
 
+BOUNDS_CHECKED = bool(config.BOUNDSCHECK)
+
+_KIT = os.path.dirname(__file__)
 OPTIONS = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "error_model": "python"}
+VECTOR_OPTIONS = {"error_model": "numpy"}  # a test for division by zero would keep a loop from being vectorised
 
 
 @functools.cache
@@ -53,15 +59,21 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     """A compiled function. Annotated parameters have one type, so a function compiles once, not per caller."""
 
     def __init__(
-        self, function: FunctionType, hints: dict[str, Any] | None = None, *, inline: bool = False, apart: bool = False
+        self,
+        function: FunctionType,
+        hints: dict[str, Any] | None = None,
+        *,
+        inline: bool = False,
+        apart: bool = False,
+        vectors: bool = False,
     ) -> None:
         # numba imports a function's module again on loading it, and a user's file or cell may not be importable.
         twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
         twin.__module__ = __name__
-        super().__init__(
-            twin, targetoptions={**OPTIONS, "forceinline": inline}, pipeline_class=_Apart if apart else Compiler
-        )
-        self.style = inline, apart
+        options = {**OPTIONS, "forceinline": inline, **(VECTOR_OPTIONS if vectors else {})}
+        super().__init__(twin, targetoptions=options, pipeline_class=_Apart if apart else Compiler)
+        self.style = (inline, apart, VECTOR_OPTIONS) if vectors else (inline, apart)
+        self.vectors = vectors
         functools.update_wrapper(self, function)
         self.function = function
         self._hints = hints
@@ -78,7 +90,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def __reduce__(self) -> tuple[Any, ...]:
         if is_own(self.__module__) and not self.py_func.__closure__:
             return _imported, (self.__module__, self.py_func.__name__)
-        return Kernel, (self.function, self.hints)
+        return functools.partial(Kernel, inline=self.vectors, vectors=self.vectors), (self.function, self.hints)
 
     def fingerprint(self, walk: Fingerprinter) -> str:
         # A user may redefine a helper or a constant between runs; boardsim's own code stays put.
@@ -103,12 +115,19 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         declared = self._declared(arguments)
         returns = numba_type(self.hints["return"]) if "return" in self.hints else None
         with global_compiler_lock:
-            # Rules loop over a handful of things, where vector code only adds to the time to compile and to run.
-            usual, config.LOOP_VECTORIZE = config.LOOP_VECTORIZE, 0
+            # Most rules loop over a handful of things, where vector code only adds to the time to compile and to run.
+            usual = config.LOOP_VECTORIZE, config.SLP_VECTORIZE
+            config.LOOP_VECTORIZE = config.SLP_VECTORIZE = int(self.vectors)
             try:
                 return super().compile(declared if returns is None else returns(*declared))
+            except (InputError, GameError, OSError):
+                raise
+            except Exception as error:
+                if self.function.__code__.co_filename.startswith(_KIT):
+                    raise  # the kit was given the wrong thing, which numba reports at the caller's line
+                raise InputError(compile_message(self.function.__code__, error)) from error
             finally:
-                config.LOOP_VECTORIZE = usual
+                config.LOOP_VECTORIZE, config.SLP_VECTORIZE = usual
 
     def address(self, arguments: Sequence[Any]) -> int:
         """Where the machine code for these argument types starts."""
@@ -170,6 +189,17 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], Kernel(cast(FunctionType, function)))
 
 
+def hot(function: Callable[P, T]) -> Callable[P, T]:
+    """As `kernel`, for the few functions that a profile singles out. It trades time to compile for speed.
+
+    The function is built into its callers, and a loop of it that has no branches takes several items at a time.
+    Results are the same to the last bit, but a division by zero in its own body gives what NumPy would, not an error.
+    """
+    if INTERPRETED:
+        return kernel(function)
+    return cast(Callable[P, T], Kernel(cast(FunctionType, function), inline=True, vectors=True))
+
+
 def inlined(function: Callable[P, T], *, apart: bool = False) -> Callable[P, T]:
     """As `kernel`, for a function that is built into its callers however large it is."""
     return (
@@ -189,7 +219,7 @@ def flattened(function: Callable[P, T], twins: dict[int, Any]) -> Callable[P, T]
         names = {name: flattened(plain.__globals__[name], twins) for name in globals_named(plain)}
         scope = {**plain.__globals__, **names}
         twin = FunctionType(plain.__code__, scope, None, plain.__defaults__, plain.__closure__)
-        twins[id(function)] = Kernel(twin, function.hints, inline=True)
+        twins[id(function)] = Kernel(twin, function.hints, inline=True, vectors=function.vectors)
     return cast(Callable[P, T], twins[id(function)])
 
 

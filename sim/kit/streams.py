@@ -5,11 +5,12 @@ Its state is one word, so every source of chance in every game can afford a stre
 
 import hashlib
 import math
+import warnings
 from typing import Annotated
 
 import numpy as np
 
-from sim.kit.compiling import kernel
+from sim.kit.compiling import INTERPRETED, kernel
 from sim.kit.pointers import high_product
 from sim.kit.records import Array, Record
 
@@ -18,6 +19,9 @@ Word = Annotated[np.uint64, np.uint64]
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
 STRIDE = np.uint64(0xD1342543DE82EF95)  # any odd number but GAMMA, so that keys are not a stream's own draws
 UNIT = 2.0**-53
+
+if INTERPRETED:  # words are meant to wrap round
+    warnings.filterwarnings("ignore", "overflow encountered", RuntimeWarning, __name__)
 
 
 class Rng(Record):
