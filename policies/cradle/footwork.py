@@ -5,6 +5,7 @@ from policies.cradle.threats import (
     cheese_worth,
     explorer_waits,
     gap_to_others,
+    lostness,
     prowlers,
     reach_chance,
     yet_to_act,
@@ -102,7 +103,7 @@ def must_travel(view: View) -> bool:
 def tend_crumbles(view: View, mind: Tactician, ahead: int) -> None:
     table, tile = view.table, view.setup.tiles[view.table.room]
     cheese = table.mice[view.seat].cheese
-    head_for(view, mind, table.crumbles, mind.escorting, 0)
+    head_for(view, mind, table.crumbles, mind.escorting + mind.herding * lostness(view) / 4, 0)
     if mind.guarding and table.present:
         screen(view, mind, ahead)
     if cheese and not table.turn.shared:

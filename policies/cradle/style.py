@@ -36,6 +36,7 @@ class Tactician(Record):
     trap: float = weight(0.1)  # springing a mousetrap
     haste: float = weight(0.05)  # each step that Crumbles is carried toward the music
     hurrying: float = weight(1.0)  # the same, once there is nothing to fight
+    herding: float = weight(4.0)  # the same, when he would never find the way
     pickup: float = weight(5.0)  # picking him up
     crossing: float = weight(0.3)  # each stroke toward the far bank
     wading: float = weight(0.25)  # ending a turn in the water
@@ -79,6 +80,7 @@ class Plain(Tactician):
     caution: float = weight(0.0)
     haste: float = weight(0.0)
     hurrying: float = weight(0.0)
+    herding: float = weight(0.0)
     feed_to: int = parameter(0, low=0, high=99)
     thrift: int = parameter(0, low=0, high=99)
     baits: bool = parameter(False)

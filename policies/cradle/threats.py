@@ -29,6 +29,12 @@ def cheese_worth(table: Table, mind: Tactician) -> float:
 
 
 @kernel
+def lostness(view: View) -> float:
+    """From 0 to 1. A Crumbles who wanders still gets there by himself, unless nearly every step is random."""
+    return view.setup.wander**4
+
+
+@kernel
 def next_spot(view: View) -> int:
     """Where Crumbles is likely to end his next move."""
     table, tile = view.table, view.setup.tiles[view.table.room]

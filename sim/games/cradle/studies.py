@@ -75,7 +75,7 @@ def _ranking(wins: Mapping[str, pd.Series], column: str) -> pd.DataFrame:
 
 def _unfinished(runs: Iterable[pd.DataFrame]) -> str:
     count = sum(int((games["outcome"] == "truncated").sum()) for games in runs)
-    return f" {count:,} unfinished games count as not won." if count else ""
+    return f" Unfinished games, {count:,} in all, count as not won." if count else ""
 
 
 def strategies(result: Played) -> Finding:
@@ -229,7 +229,7 @@ def losses(result: Played) -> Finding:
         table,
         lambda ax: charts.bars(ax, table, "room", "Share of all games", by="ending"),
         size=(7.5, 1.6 + 1.15 * len(endings)),
-        detail="The clock runs over the whole chapter, so time that runs out on one tile may have been lost on another.",
+        detail="The clock runs over the whole chapter, so the time may have been lost on an earlier tile.",
     )
 
 

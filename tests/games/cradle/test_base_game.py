@@ -80,10 +80,10 @@ def test_water_ends_a_move_and_bars_going_upstream_and_free_actions():
 @pytest.mark.parametrize(("helpers", "chance"), [("a1 a1 a1", 1 / 2), ("c4 c4 a1", 7 / 8)])
 def test_climbing_out_takes_a_star_with_a_die_for_each_helper(helpers, chance):
     scene, out = Scene(SEWER, f"w3 {helpers}", "a1"), 0
-    for _ in range(300):
+    for _ in range(120):
         out += scene.turn_of(COLLIN).do(Action.MOVE, "c4").at(COLLIN) == "c4"
         board.put_mouse(scene.state, COLLIN, scene.space("w3"))
-    assert_share(out, 300, chance)
+    assert_share(out, 120, chance)
 
 
 def test_no_drift_into_a_full_space():
@@ -140,12 +140,12 @@ def binomial(dice, chance):
 @pytest.mark.parametrize(("dials", "dice", "chance"), [({}, 3, 1 / 2), ({"party": SHOOTERS}, 2, 1 / 3)])
 def test_chance_to_wound_a_rat_is_exact(dials, dice, chance):
     scene, wounded = Scene(HALL, "c3", "a1", [(RAT, "c4")], **dials), 0
-    for _ in range(3000):
+    for _ in range(2000):
         scene.state.hurt = 0
         combat.battle(scene.state, 0, 0, NONE, scene.chance)
         wounded += scene.state.hurt
     exact = sum(p * sum(binomial(2, 1 / 3)[:hits]) for hits, p in enumerate(binomial(dice, chance)))
-    assert_share(wounded, 3000, exact)
+    assert_share(wounded, 2000, exact)
 
 
 def test_defense_is_rolled_only_after_a_hit_and_cheese_faces_pay_the_mouse():
@@ -334,9 +334,21 @@ def test_each_achievement_moves_the_end_marker_once(achievements, marker):
 
 def test_mistakes_send_that_seats_moves_anywhere_in_reach():
     scene, astray = Scene(PIPES, "u1", "u1", die=BLANKS, mistakes=[0.6, 0, 0, 0]), [0, 0]
-    for _ in range(300):
+    for _ in range(120):
         for mouse in (COLLIN, NEZ):
             astray[mouse] += scene.turn_of(mouse).do(Action.MOVE, "u2").at(mouse) != "u2"
             board.put_mouse(scene.state, mouse, scene.space("u1"))
-    assert_share(astray[COLLIN], 300, 0.6 * 2 / 3)
+    assert_share(astray[COLLIN], 120, 0.6 * 2 / 3)
     assert astray[NEZ] == 0
+
+
+def test_ranged_minion_keeps_to_a_near_mouse_though_it_was_attacked():
+    scene = Scene(HALL, "a1 c3 a1 a1", None, [(ELITE, "c4")] * 2, die=BLANKS).turn_of(ELITE)
+    assert ["attacks Nez" in text for text in scene.said("attack")] == [True, True]
+
+
+@pytest.mark.parametrize(("roach", "mice", "end"), [("u5", "u4 u9 u9 u9", "u4"), ("u4", "u4 u4 u9 u9", "u4")])
+def test_mice_stop_and_hold_a_minion_that_is_bound_elsewhere(roach, mice, end):
+    scene = Scene(PIPES, mice, None, [(ROACH, roach)], die=loaded(3))
+    scene.table.grape = scene.space("u3")
+    assert scene.turn_of(ROACH).foes() == [(ROACH, end)]

@@ -236,3 +236,9 @@ def test_disguises_skip_the_rat_warriors_of_one_encounter():
     scene = Scene(Room.TUNNEL_ENTRANCE, "S", None, encounters=only_encounter("2 Rat Warrior; 1 Elite Rat"))
     scene.give(COLLIN, item="disguises").turn_of(COLLIN).do(Action.EXPLORE)
     assert (scene.kinds(), scene.table.stash) == ([ELITE], 0)
+
+
+def test_each_tile_may_be_searched_anew():
+    scene = Scene(PIPES, "u10", None)
+    scene.table.mice["searched"] = True
+    assert scene.turn_of(COLLIN).do(Action.EXPLORE).table.mice["searched"].tolist() == [False] * 4

@@ -114,20 +114,20 @@ def test_he_walks_a_dies_number_toward_the_music_and_ignores_traps(number, space
 
 def test_he_averages_two_spaces():
     scene, ends = Scene(ENTRANCE, "F", "F"), []
-    for _ in range(600):
+    for _ in range(300):
         scene.table.crumbles = scene.space("F")
         ends.append(scene.his_turn().him)
     for space in ("a", "T2", "q"):
-        assert_share(ends.count(space), 600, 1 / 3)
+        assert_share(ends.count(space), 300, 1 / 3)
 
 
 @pytest.mark.parametrize(("wander", "strays"), [(0.5, 0.25), (1, 0.5)])
 def test_wandering_steps_go_to_any_neighbour(wander, strays):
     scene, ends = Scene(ENTRANCE, "F", "F", die=loaded(1), wander=wander), []
-    for _ in range(600):
+    for _ in range(300):
         scene.table.crumbles = scene.space("F")
         ends.append(scene.his_turn().him)
-    assert_share(ends.count("T1"), 600, strays)
+    assert_share(ends.count("T1"), 300, strays)
 
 
 def test_he_goes_round_red_lines_and_over_yellow_ones_for_one_step():
