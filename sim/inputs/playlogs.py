@@ -59,11 +59,7 @@ class PlayReader:
 
     def _is_this_game(self, name: object) -> bool:
         words = _words(name)
-        return (
-            words in self._short
-            or any(f" {known} " in f" {words} " for known in self._names)
-            or any(" " in short and words.startswith(f"{short} ") for short in self._short)
-        )
+        return words in self._short or any(f" {known} " in f" {words} " for known in self._names)
 
     def _take_logged(self, origin: str, logged: Sequence[LoggedPlay]) -> None:
         for number, play in enumerate(logged, 1):

@@ -14,7 +14,8 @@ from typing import Any
 from sim.kit.errors import InputError, JobError
 from sim.kit.fingerprint import digest
 from sim.runner.columns import Batch
-from sim.runner.engine import Engine, mode_of
+from sim.runner.engine import Engine
+from sim.runner.lanes import mode_of
 from sim.runner.loop import Mode
 from sim.runner.orphans import end_with_parent
 from sim.runner.plan import Plan

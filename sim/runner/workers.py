@@ -5,13 +5,14 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sim.inputs import values
 from sim.inputs.values import Unreadable
-from sim.kit.errors import InputError
+from sim.kit.errors import InputError, JobError
 
 MOST_GAMES = 10**12
 
@@ -44,7 +45,10 @@ class Workers:
                 pre_dispatch="all",
                 batch_size=1,
             )
-            yield stack.enter_context(parallel), width
+            try:
+                yield stack.enter_context(parallel), width
+            except BrokenProcessPool as error:
+                raise JobError("A worker was killed or crashed. To see a crash, run again with jobs=1.") from error
 
 
 _standing = Workers()

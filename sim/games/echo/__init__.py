@@ -28,6 +28,7 @@ GAME = Game(
         Action.VOTE: "vote for room {room:rooms}",
         Action.DECIDE: "decide on room {room:rooms}",
     },
+    known_as=("Mysterium Kids",),
     max_turns=100,
     batch=16_384,
     inline=True,

@@ -91,6 +91,9 @@ def _cautions(dials: Dials, stack: Sequence[Treasure], top: Band) -> Iterator[st
         yield f'The top band, "{top.name}", is out of reach: {guesses} right guesses bring at most {best} stars.'
     if best > top.high:
         yield f'Scores can reach {best}, and the bands end at {top.high}. Higher scores count as "{top.name}".'
+    for pair, halves in collections.Counter(tile.pair for tile in stack if tile.pair).items():
+        if halves > 2:
+            yield f'Any two of the {halves} tiles with the pair "{pair}" fit together. A whole treasure has no pair.'
     if guesses > len(stack):
         yield f"There are {guesses} guesses and {len(stack)} Treasure tiles, so a right guess may bring nothing."
 

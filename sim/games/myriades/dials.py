@@ -93,7 +93,11 @@ def _seconds(default: float, about: str, plausible: tuple[float, float], low: fl
 
 class Dials(kit.Dials):
     players = kit.Whole(
-        3, "Players. One plays solo, against the clock.", rulebook("1 to 5 may play."), low=1, high=MOST_PLAYERS
+        3,
+        "Players. One plays solo, against the clock.",
+        assumed("The box has tiles for 1 to 5; a table of three is our choice.", between=(2, 5)),
+        low=1,
+        high=MOST_PLAYERS,
     )
     speed = kit.per_seat(
         kit.Number(

@@ -157,3 +157,8 @@ def test_components_that_cannot_be_played_are_refused(dials, message):
 
 def test_an_unreachable_top_band_is_a_caution():
     assert "6 right guesses bring at most 8 stars" in repr(sim.run(sim.Scenario("echo", track=[1] * 6), 10))
+
+
+def test_a_filler_in_the_pair_column_is_not_taken_for_pairs_silently():
+    game = position("echo", treasures=[{"name": "coin", "stars": 1, "pair": "-", "copies": 8}])
+    assert any('8 tiles with the pair "-"' in caution for caution in game.plan.cautions)
