@@ -1,9 +1,9 @@
 """Choosing a move: the tactics weigh the spaces, and the best one wins."""
 
-from policies.cradle.footwork import LEAVING, favour, head_for, hunt, map_peril, must_travel, tend_crumbles
+from policies.cradle.footwork import LEAVING, STANDOFF, favour, head_for, hunt, map_peril, must_travel, tend_crumbles
 from policies.cradle.style import Tactician
 from policies.cradle.swimming import climb_chance, cross_water, crumbles_worth, ride_current, second_stroke
-from policies.cradle.threats import goes_wet, next_spot
+from policies.cradle.threats import cheese_worth, goes_wet, next_spot, step_worth
 from sim.games.cradle.sets import bit, has, lowest, spread
 from sim.games.cradle.state import View
 from sim.games.cradle.terms import FAR, NONE, NOWHERE, Action, Route
@@ -56,13 +56,23 @@ def prospect(view: View, mind: Tactician, space: int, crumbles: int, alone: floa
 
 
 @kernel
+def carrying_might_pay(view: View, mind: Tactician) -> bool:
+    """Away from water it can gain only steps and safety, which spares weighing it space by space."""
+    table, water = view.table, view.setup.tiles[view.table.room].water
+    if not mind.lifts:
+        return has(water, table.crumbles)
+    most = step_worth(view, mind) * table.turn.points + cheese_worth(table, mind) * mind.peril[table.crumbles]
+    return water != 0 or table.turn.holding or most > mind.pickup
+
+
+@kernel
 def best_move(view: View, mind: Tactician, quarry: int) -> int:
     """The best move, with or without Crumbles. With the move spent, SCURRY if a second stroke is best. Else END."""
     table, turn = view.table, view.table.turn
     here = table.mice[view.seat].space
     weigh_spaces(view, mind, quarry)
     can_move, can_carry = has(mind.offered, Action.MOVE), has(mind.offered, Action.CARRY)
-    can_carry &= mind.lifts or has(view.setup.tiles[table.room].water, here)
+    can_carry = can_carry and carrying_might_pay(view, mind)
     alone = crumbles_worth(view, mind, table.crumbles, False) if table.crumbles != NOWHERE else 0.0
     stay = prospect(view, mind, here, table.crumbles, alone)
     most = (
@@ -101,7 +111,7 @@ def wants_to_scurry(view: View, mind: Tactician, quarry: int) -> bool:
     if quarry != NONE:
         gap = int(tile.points[me.space, table.minions[quarry].space])
         straying = table.crumbles != NOWHERE and tile.steps[me.space, table.crumbles] > mind.leash
-        return me.searched or straying or mind.rushing > mind.hunting or stride + 2 < gap < FAR
+        return (me.searched and gap > STANDOFF) or straying or mind.rushing > mind.hunting or stride + 2 < gap < FAR
     if tile.leads_to == NONE:
         return me.space != table.crumbles
     gap = int(tile.points[me.space, tile.nearest_music[me.space]])

@@ -2,7 +2,7 @@
 
 from policies.cradle.footwork import LEAVING, favour, head_for
 from policies.cradle.style import Course, Tactician
-from policies.cradle.threats import cheese_worth, goes_wet, lostness
+from policies.cradle.threats import cheese_worth, goes_wet, step_worth
 from sim.games.cradle.board import attackable
 from sim.games.cradle.sets import bit, count, has, lowest
 from sim.games.cradle.state import Table, Tile, View
@@ -72,8 +72,7 @@ def crumbles_worth(view: View, mind: Tactician, space: int, attended: bool) -> f
     if goes_wet(view, mind):
         return worth - (mind.haste + mind.flushing) * min(tile.drifts[rest], LONGEST_RIDE)
     if tile.leads_to != NONE:
-        haste = mind.haste + (0.0 if attackable(table) else mind.hurrying) + mind.herding * lostness(view)
-        worth -= haste * int(tile.toddles[space, tile.nearest_music[space]])
+        worth -= step_worth(view, mind) * int(tile.toddles[space, tile.nearest_music[space]])
     saving = mind.saving + (mind.doom if table.room != Room.SEWER else mind.insisting * (mind.route == Course.DRY))
     if has(tile.water, space):
         # Short of the last lane he swims on by himself, and leaves his escort behind.

@@ -35,6 +35,12 @@ def lostness(view: View) -> float:
 
 
 @kernel
+def step_worth(view: View, mind: Tactician) -> float:
+    """Of each step that Crumbles is carried toward the music."""
+    return mind.haste + (0.0 if attackable(view.table) else mind.hurrying) + mind.herding * lostness(view)
+
+
+@kernel
 def next_spot(view: View) -> int:
     """Where Crumbles is likely to end his next move."""
     table, tile = view.table, view.setup.tiles[view.table.room]
