@@ -1,9 +1,8 @@
 """Myriades' policies. They keep no memory of their own: the seat's notes hold all that it has paid time to learn."""
 
-from sim.games.myriades.masks import any_in, first_in, size_of
 from sim.games.myriades.puzzle import is_current, is_whole
 from sim.games.myriades.state import CORNERS, PER_TILE, SIDE, TILES, UNKNOWN, Action, Notes, View
-from sim.kit import Legal, Rng, act, below, first_of, is_legal, kernel, kind_of, pick, second_of
+from sim.kit import Legal, Rng, act, below, first_of, is_legal, kernel, kind_of, pick, second_of, sets
 
 NONE = -1
 LAST = (CORNERS + 1) * TILES  # after every tile's place in the order
@@ -27,7 +26,7 @@ def handiest(notes: Notes, tile: int) -> int:
     """A turn to an untried corner, without a flip if that can be."""
     corners = untried(notes, tile)
     face_up = corners & (((1 << SIDE) - 1) << (SIDE * notes.side[tile]))
-    return act(Action.TURN, tile, first_in(face_up if face_up else corners))
+    return act(Action.TURN, tile, sets.lowest(face_up if face_up else corners))
 
 
 @kernel
@@ -35,11 +34,11 @@ def deduce(notes: Notes, can_look: bool) -> int:
     held = (1 << notes.tiles) - 1
     out, unscreened = held & ~notes.placed, held & ~notes.screened
     if can_look and unscreened and not notes.placed:
-        return act(Action.LOOK, first_in(unscreened))
+        return act(Action.LOOK, sets.lowest(unscreened))
     # Tiles go in by fewest possible corners, which keeps the search narrow, and come out in reverse.
     tightest_out, loosest_in = LAST, NONE
     for tile in range(TILES):
-        place = size_of(notes.possible[tile]) * TILES + tile
+        place = sets.count(notes.possible[tile]) * TILES + tile
         loosest_in = max(loosest_in, place if (notes.placed >> tile) & 1 else NONE)
         tightest_out = min(tightest_out, place if (out >> tile) & 1 else LAST)
     if out:
@@ -81,7 +80,7 @@ def closest(notes: Notes, tile: int) -> int:
 @kernel
 def close_the_gap(notes: Notes, can_look: bool, rng: Rng) -> int:
     if not is_whole(notes):
-        return act(Action.TURN, first_in(~notes.placed), below(rng, SIDE))
+        return act(Action.TURN, sets.lowest(~notes.placed), below(rng, SIDE))
     unseen = 0
     for tile in range(notes.tiles):
         corner = closest(notes, tile) if is_current(notes, tile) else NONE
@@ -90,7 +89,7 @@ def close_the_gap(notes: Notes, can_look: bool, rng: Rng) -> int:
         elif notes.gaps[tile, corner] < notes.gap:
             return act(Action.TURN, tile, corner)
     if can_look and unseen:
-        return act(Action.LOOK, any_in(unseen, rng))
+        return act(Action.LOOK, sets.any_of(rng, unseen))
     # No one tile helps. A step that is no better is the only way on.
     tile = below(rng, notes.tiles)
     return act(Action.TURN, tile, below(rng, CORNERS) if unseen else closest(notes, tile))

@@ -14,10 +14,10 @@ from policies.cradle.spending import (
 from policies.cradle.style import Tactician
 from policies.cradle.threats import best_of, explorer_waits, goes_wet, weigh_minions
 from sim.games.cradle.combat import targets_of
-from sim.games.cradle.sets import bit, has
 from sim.games.cradle.state import View
 from sim.games.cradle.terms import NONE, Action, Route, Step
 from sim.kit import Legal, act, kernel, kind_of
+from sim.kit.sets import bit, has
 
 GOOD_ENOUGH = 0.9  # a target in reach that is this near the best is attacked before moving
 

@@ -12,10 +12,10 @@ from policies.cradle.threats import (
 )
 from sim.games.cradle.board import attackable
 from sim.games.cradle.choices import can_open
-from sim.games.cradle.sets import bit, has, lowest
 from sim.games.cradle.state import View
 from sim.games.cradle.terms import NEAR, NONE, NOWHERE, Room
 from sim.kit import Array, kernel
+from sim.kit.sets import bit, has, lowest
 
 STAYING = 0.01  # so that a mouse does not move for nothing
 LEAVING = 0.5  # each step toward the way on, once there is nothing to fight

@@ -4,10 +4,11 @@ from policies.cradle.footwork import LEAVING, STANDOFF, favour, head_for, hunt, 
 from policies.cradle.style import Tactician
 from policies.cradle.swimming import climb_chance, cross_water, crumbles_worth, ride_current, second_stroke
 from policies.cradle.threats import cheese_worth, goes_wet, next_spot, step_worth
-from sim.games.cradle.sets import bit, has, lowest, spread
+from sim.games.cradle.board import spread
 from sim.games.cradle.state import View
 from sim.games.cradle.terms import FAR, NONE, NOWHERE, Action, Route
 from sim.kit import act, kernel
+from sim.kit.sets import bit, has, lowest
 
 STAYING = 0.01  # so that a mouse does not move for nothing
 

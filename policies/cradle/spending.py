@@ -4,10 +4,10 @@ from policies.cradle.style import Tactician
 from policies.cradle.threats import goes_wet
 from sim.games.cradle.board import attackable
 from sim.games.cradle.cards import cost_of
-from sim.games.cradle.sets import count, has, lowest
 from sim.games.cradle.state import View
 from sim.games.cradle.terms import MICE, NEAR, NONE, NOWHERE, Action, Effect, Find
 from sim.kit import Legal, act, first_of, kernel, kind_of, second_of
+from sim.kit.sets import count, has, lowest
 
 SHORT_CUT = 3  # movement points that the fishhook must save
 WOUNDS_FOR_REST = 2

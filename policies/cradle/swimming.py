@@ -4,10 +4,10 @@ from policies.cradle.footwork import LEAVING, favour, head_for
 from policies.cradle.style import Course, Tactician
 from policies.cradle.threats import cheese_worth, goes_wet, step_worth
 from sim.games.cradle.board import attackable
-from sim.games.cradle.sets import bit, count, has, lowest
 from sim.games.cradle.state import Table, Tile, View
 from sim.games.cradle.terms import NONE, NOWHERE, Room, Route
 from sim.kit import kernel
+from sim.kit.sets import bit, count, has, lowest
 
 BANK_STROKES = 3  # the near bank counts as this many strokes from the far one
 LONGEST_RIDE = 6  # dry land counts as this many drifts from the drain

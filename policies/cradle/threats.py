@@ -4,10 +4,10 @@ from policies.cradle.style import Course, Tactician
 from sim.games.cradle.board import attackable, place_of
 from sim.games.cradle.choices import can_open
 from sim.games.cradle.crumbles import heading, rats_are_dormant, step_toward
-from sim.games.cradle.sets import bit, has, lowest
 from sim.games.cradle.state import Table, Tile, View
 from sim.games.cradle.terms import FAR, FIRST_KIND, MICE, NEAR, NONE, NOWHERE, Room, Route
 from sim.kit import kernel
+from sim.kit.sets import bit, has, lowest
 
 USUAL_STEPS = 2  # of Crumbles
 LAST_CHEESE = 3.0  # how much more his last cheese matters than one of plenty

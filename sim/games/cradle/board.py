@@ -1,10 +1,20 @@
 """Figures on spaces: putting them there, and asking who is where."""
 
 from sim.games.cradle.events import Event
-from sim.games.cradle.sets import bit, count, has, lowest
 from sim.games.cradle.state import State, Table, Tile
 from sim.games.cradle.terms import CRUMBLES, FAR, FIRST_KIND, MICE, MOST_MINIONS, NONE, NOWHERE, SLOTS, SPACE_LIMIT
-from sim.kit import NOBODY, kernel, note
+from sim.kit import NOBODY, Array, kernel, note
+from sim.kit.sets import bit, count, has, lowest
+
+
+@kernel
+def spread(links: Array[int], spaces: int) -> int:
+    """All that the spaces link to."""
+    linked = 0
+    while spaces:
+        linked |= links[lowest(spaces)]
+        spaces &= spaces - 1
+    return linked
 
 
 @kernel

@@ -6,7 +6,6 @@ from sim.games.cradle.combat import throw_grape
 from sim.games.cradle.dice import roll, shown
 from sim.games.cradle.events import Event
 from sim.games.cradle.moving import cross_mousetrap
-from sim.games.cradle.sets import bit, has
 from sim.games.cradle.state import Chance, Setup, State, Table
 from sim.games.cradle.terms import (
     MICE,
@@ -24,6 +23,7 @@ from sim.games.cradle.terms import (
     Weapon,
 )
 from sim.kit import NOBODY, below, kernel, note
+from sim.kit.sets import bit, has
 
 
 @kernel

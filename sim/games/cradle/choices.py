@@ -3,10 +3,10 @@
 from sim.games.cradle.board import attackable, mice_in, minions_in, tile_of
 from sim.games.cradle.cards import cost_of
 from sim.games.cradle.combat import targets_of
-from sim.games.cradle.sets import bit, has, lowest
 from sim.games.cradle.state import Setup, State, Table
 from sim.games.cradle.terms import MICE, MOST_CHEESE, NONE, NOWHERE, Action, Effect, Find, Room, Step, Way
 from sim.kit import Choices, act, allow, kernel
+from sim.kit.sets import bit, has, lowest
 
 
 @kernel

@@ -2,10 +2,10 @@
 
 from sim.games.cradle.board import put_mouse
 from sim.games.cradle.events import Event
-from sim.games.cradle.sets import bit, count, has
 from sim.games.cradle.state import State
 from sim.games.cradle.terms import MICE, MOST_CHEESE, NOWHERE, Achievement, Outcome
 from sim.kit import NOBODY, PLAYING, kernel, note
+from sim.kit.sets import bit, count, has
 
 
 @kernel

@@ -4,7 +4,6 @@ from sim.games.cradle.board import attackable, minions_in, name_of, place_of, re
 from sim.games.cradle.clock import achieve, capture, feed_wheel, gain_cheese
 from sim.games.cradle.dice import roll, shown
 from sim.games.cradle.events import Event
-from sim.games.cradle.sets import bit, has, lowest
 from sim.games.cradle.state import Chance, Setup, State, Table
 from sim.games.cradle.terms import (
     CHEESE_FOR_MASTER,
@@ -23,6 +22,7 @@ from sim.games.cradle.terms import (
     Wound,
 )
 from sim.kit import NOBODY, below, kernel, note
+from sim.kit.sets import bit, has, lowest
 
 
 @kernel
@@ -139,7 +139,11 @@ def land_wounds(state: State) -> None:
         state.hurt |= bit(lowest(other_cards))
     mouse = state.hurt_by
     if mouse != NOBODY:
-        if state.setup.heroes[mouse].power == Power.PILFER and has(table.active, mouse):
+        if (
+            state.setup.heroes[mouse].power == Power.PILFER
+            and has(table.active, mouse)
+            and not has(table.brodie, minion)
+        ):
             gain_cheese(state, mouse, 1)
             if kind.rat and table.wheel:
                 table.wheel -= 1

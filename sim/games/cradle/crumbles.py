@@ -4,10 +4,10 @@ from sim.games.cradle.board import name_of, spot, tile_of
 from sim.games.cradle.clock import end_chapter, extend_chapter, feed_wheel
 from sim.games.cradle.dice import roll, shown
 from sim.games.cradle.events import Event
-from sim.games.cradle.sets import any_of, bit, has, lowest
 from sim.games.cradle.state import Chance, Setup, State, Table, Tile
 from sim.games.cradle.terms import CRUMBLES, FAR, NONE, NOWHERE, Cause, Lure, Outcome, Room, Route, Symbol, Way
 from sim.kit import NOBODY, PLAYING, happens, kernel, note
+from sim.kit.sets import any_of, bit, has, lowest
 
 
 @kernel

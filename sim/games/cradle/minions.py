@@ -10,6 +10,7 @@ from sim.games.cradle.board import (
     put_minion,
     remove_minion,
     spot,
+    spread,
     tile_of,
 )
 from sim.games.cradle.clock import feed_wheel
@@ -17,10 +18,10 @@ from sim.games.cradle.combat import mice_defend, throw_grape
 from sim.games.cradle.crumbles import rats_are_dormant, rob_crumbles
 from sim.games.cradle.dice import roll, shown
 from sim.games.cradle.events import Event
-from sim.games.cradle.sets import bit, count, has, lowest, spread
 from sim.games.cradle.state import Chance, State
 from sim.games.cradle.terms import FAR, FIRST_KIND, MICE, NONE, NOWHERE, Cause, Gait, Room, Symbol
 from sim.kit import NOBODY, PLAYING, kernel, note
+from sim.kit.sets import bit, count, has, lowest
 
 
 @kernel
@@ -182,8 +183,8 @@ def minion_acts(state: State, minion: int, chance: Chance) -> None:
     if moved or not cranking or setup.crank_rat_steals:
         rob_crumbles(state, minion, moved)
     reach = tile.beside[figure.space]
-    if cranking:
-        reach = tile.music & bit(figure.space)
+    if cranking and has(tile.music, figure.space):
+        reach = bit(figure.space)
     elif kind.ranged and not reach & table.mouse_spaces:
         reach = tile.sight[figure.space]
     minion_attacks(state, minion, reach, chance)

@@ -1,15 +1,15 @@
 """How a mouse moves: lines, water, mousetraps, and carrying Crumbles."""
 
-from sim.games.cradle.board import minion_count, put_mouse, spot, tile_of
+from sim.games.cradle.board import minion_count, put_mouse, spot, spread, tile_of
 from sim.games.cradle.clock import capture, gain_cheese
 from sim.games.cradle.combat import wound_mouse
 from sim.games.cradle.crumbles import pick_up_crumbles, sweep_crumbles
 from sim.games.cradle.dice import roll, shown
 from sim.games.cradle.events import Event
-from sim.games.cradle.sets import bit, count, has, lowest, spread
 from sim.games.cradle.state import Chance, State
 from sim.games.cradle.terms import CRUMBLES, NOWHERE, STEEP_COST, Calling, Room, Route, Symbol, Wound
 from sim.kit import NOBODY, kernel, note
+from sim.kit.sets import bit, count, has, lowest
 
 
 @kernel
@@ -64,6 +64,9 @@ def move(state: State, mouse: int, space: int, carrying: bool, chance: Chance) -
     turn.points, turn.paused, turn.holding = 0, False, False
     if carrying and not held:
         pick_up_crumbles(state, mouse, chance)
+        if state.surges_due:  # his cry filled the wheel, and the surge comes before the move
+            turn.points, turn.paused, turn.holding = points, True, True
+            return
     if has(turn.climbs, space):
         if not shown(roll(state.setup, chance.feats[mouse], 1 + count(table.mice_on[space])), Symbol.STAR):
             note(state, Event.NO_CLIMB, NOBODY, mouse)

@@ -1,11 +1,20 @@
 """Entering a tile: its minions, its encounter and a new order of initiative. And the surges that follow there."""
 
-from sim.games.cradle.board import gap_to_mice, mice_in, name_of, put_minion, put_mouse, remove_minion, spot, tile_of
+from sim.games.cradle.board import (
+    gap_to_mice,
+    mice_in,
+    name_of,
+    put_minion,
+    put_mouse,
+    remove_minion,
+    spot,
+    spread,
+    tile_of,
+)
 from sim.games.cradle.clock import feed_wheel, gain_cheese, turn_page
 from sim.games.cradle.combat import mice_defend
 from sim.games.cradle.dice import roll, shown
 from sim.games.cradle.events import Event
-from sim.games.cradle.sets import any_of, bit, count, has, lowest, spread
 from sim.games.cradle.state import Band, Chance, State
 from sim.games.cradle.terms import (
     BLAST_DICE,
@@ -27,6 +36,7 @@ from sim.games.cradle.terms import (
     Wound,
 )
 from sim.kit import NOBODY, PLAYING, below, kernel, note, seek
+from sim.kit.sets import any_of, bit, count, has, lowest
 
 
 @kernel
@@ -197,9 +207,9 @@ def enter_room(state: State, room: int, chance: Chance) -> None:
         posts &= posts - 1
     on_box = table.minions_on[tile.nearest_music[tile.arrival]] & table.mindless
     table.crank_rat = lowest(on_box) if room == Room.ALCHEMIST_CHAMBER and on_box else NONE
-    place_band(state, tile.minions, False)
-    if tile.encounter:
+    if tile.encounter:  # first, since a large minion needs an empty entry
         reveal_encounter(state, chance)
+    place_band(state, tile.minions, False)
     traps = table.traps
     while traps:
         note(state, Event.TRAP_SET, NOBODY, spot(state, lowest(traps)))

@@ -9,7 +9,6 @@ from sim.games.cradle.events import Event
 from sim.games.cradle.minions import begin_minion_turn, brodie_acts, end_minion_turn, minion_acts, next_minion
 from sim.games.cradle.moving import drift, find_reach, move, rescue, roll_move
 from sim.games.cradle.rooms import enter_room, surge
-from sim.games.cradle.sets import any_of, bit, has
 from sim.games.cradle.state import Chance, Row, State, View
 from sim.games.cradle.terms import (
     CRUMBLES,
@@ -28,6 +27,7 @@ from sim.games.cradle.terms import (
     Way,
 )
 from sim.kit import NOBODY, PLAYING, TRUNCATED, first_of, happens, kernel, kind_of, note, second_of
+from sim.kit.sets import any_of, bit, has
 
 
 @kernel
@@ -218,7 +218,7 @@ def apply(state: State, action: int, chance: Chance) -> None:
     kind, first, second = kind_of(action), first_of(action), second_of(action)
     if kind in (Action.MOVE, Action.CARRY):
         move(state, mouse, as_played(state, first, turn.reach, chance), kind == Action.CARRY, chance)
-    elif turn.paused:  # anything else ends a move that paused on a mousetrap
+    elif turn.paused:  # anything else ends a move that was paused
         turn.points, turn.paused, turn.holding = 0, False, False
 
     if kind == Action.END and table.step == Step.STRIKE:

@@ -198,7 +198,7 @@ class Turn(Record):
 
     mouse: int  # NOBODY between the turns of mice
     points: int  # of its move; 0 once that is spent
-    paused: bool  # it passed a mousetrap, and may go on with the same move
+    paused: bool  # it passed a mousetrap or waited for a surge, and may go on with the same move
     holding: bool  # it holds Crumbles during that pause
     has_action: bool
     begun: bool

@@ -303,6 +303,7 @@ def parties(result: Played) -> Finding:
         lambda ax: charts.bars(ax, shown, "party", "Games won (rank in brackets)"),
         size=(7.5, 1.2 + 0.28 * len(table)),
         detail="A rank is one more than the number of parties clearly ahead, so equal ranks are ties. "
+        "Each hero starts with the one ability card in its table, which real players would choose. "
         f"Most of the heroes' numbers are unverified.{_unfinished(runs.values())}",
     )
 

@@ -4,10 +4,9 @@ Imagined games cost no time at the table, so with the real card they would solve
 another puzzle, made up from its notes alone. An answer holds a corner for each tile, in three bits each.
 """
 
-from sim.games.myriades.masks import any_in, size_of
 from sim.games.myriades.puzzle import island_of, lay, may_fit, scatter
 from sim.games.myriades.state import CORNERS, EVERY_CORNER, TILES, UNKNOWN, Notes, Player, Setup, State
-from sim.kit import Rng, below, kernel
+from sim.kit import Rng, below, kernel, sets
 
 TRIES = 200
 
@@ -41,7 +40,7 @@ def imagine_answer(notes: Notes, rng: Rng) -> int:
     for _ in range(TRIES):
         answer = 0
         for tile in range(notes.tiles):
-            corner = notes.corner[tile] if notes.gap == 0 else any_in(notes.possible[tile] or EVERY_CORNER, rng)
+            corner = notes.corner[tile] if notes.gap == 0 else sets.any_of(rng, notes.possible[tile] or EVERY_CORNER)
             answer |= int(corner) << 3 * tile
         if is_believable(notes, answer, rng):
             return answer
@@ -60,7 +59,7 @@ def agrees(setup: Setup, player: Player, tile: int, corner: int) -> bool:
         return False
     if basis == UNKNOWN or notes.gaps[tile, corner] == UNKNOWN:
         return True
-    fits = may_fit(setup, shown + island_of(setup, player, basis), player.prophecy, notes.tiles - size_of(basis) - 1)
+    fits = may_fit(setup, shown + island_of(setup, player, basis), player.prophecy, notes.tiles - sets.count(basis) - 1)
     return fits == (notes.fits[tile] >> corner) & 1
 
 
@@ -79,7 +78,7 @@ def redraw(state: State, seat: int, rng: Rng) -> None:
     # A tile comes after those beside which it was counted.
     for depth in range(notes.tiles):
         for tile in range(notes.tiles):
-            for corner in range(CORNERS if size_of(max(notes.basis[tile], 0)) == depth else 0):
+            for corner in range(CORNERS if sets.count(max(notes.basis[tile], 0)) == depth else 0):
                 for _ in range(TILES * CORNERS):
                     if corner == corner_in(answer, tile) or agrees(setup, player, tile, corner):
                         break

@@ -1,6 +1,5 @@
 """One seat's work on the card: what each look and move costs, and what the seat learns from it."""
 
-from sim.games.myriades.masks import size_of
 from sim.games.myriades.state import (
     CORNERS,
     EVERY_CORNER,
@@ -16,7 +15,7 @@ from sim.games.myriades.state import (
     State,
 )
 from sim.games.myriades.tallies import amount_of, one, surplus, symbols
-from sim.kit import Rng, below, happens, kernel, note
+from sim.kit import Rng, below, happens, kernel, note, sets
 
 LIES = 2 * SIDE * SIDE  # either side up, and any corner of each side first
 
@@ -133,7 +132,7 @@ def look(state: State, player: Player, tile: int, rng: Rng) -> None:
         notes.possible[tile] = EVERY_CORNER
     begin_notes(notes, tile)
     card, island = card_as_counted(state, rng), island_of(setup, player, others)
-    to_come = notes.tiles - size_of(others) - 1
+    to_come = notes.tiles - sets.count(others) - 1
     possible, first, wrong, exact = notes.possible[tile], SIDE * notes.side[tile], 0, 0
     # All six are worked out and the uncounted ones dropped, which is quicker than a test that cannot be predicted.
     for corner in range(CORNERS):
@@ -146,7 +145,7 @@ def look(state: State, player: Player, tile: int, rng: Rng) -> None:
     for corner in range(CORNERS):
         notes.gaps[tile, corner] = notes.gaps[tile, corner] if (counted >> corner) & 1 else UNKNOWN
     underside = ((1 << SIDE) - 1) << (SIDE - first)
-    player.clock += pace.count * max(1, size_of(counted)) + (pace.flip if counted & underside else 0)
+    player.clock += pace.count * max(1, sets.count(counted)) + (pace.flip if counted & underside else 0)
     notes.fits[tile] = possible & ~wrong
     if not others:
         notes.possible[tile] = notes.fits[tile]
@@ -155,7 +154,7 @@ def look(state: State, player: Player, tile: int, rng: Rng) -> None:
         notes.tried[tile] = 1 << notes.corner[tile]
         if is_whole(notes) and notes.gaps[tile, notes.corner[tile]] != UNKNOWN:
             notes.gap = notes.gaps[tile, notes.corner[tile]]
-    note(state, Event.LOOK, state.seat, tile + 1, size_of(notes.fits[tile]))
+    note(state, Event.LOOK, state.seat, tile + 1, sets.count(notes.fits[tile]))
 
 
 @kernel

@@ -304,3 +304,31 @@ def test_captured_mouse_is_not_needed_to_follow_him():
     clock.capture(scene.state, FILCH)
     scene.turn_of(COLLIN).do(Action.END).do(Action.END).do(Action.END)
     assert (scene.table.room, scene.table.captured) == (DRAIN, 1 << FILCH)
+
+
+def test_a_surge_from_his_cry_comes_before_he_is_carried_out_of_the_water():
+    scene = Scene(DRAIN, "v4 a1 a1 a1", "v4", [(RAT, "a6")], die=STARS)
+    scene.table.wheel = 5
+    scene.turn_of(COLLIN).do(Action.CARRY, "b5")
+    assert (scene.table.page, scene.him) == (2, "v4")
+    scene.do(Action.CARRY, "b5")
+    assert (scene.at(COLLIN), scene.him, scene.table.wheel) == ("b5", "b5", 0)
+
+
+def test_a_large_minion_gets_an_entry_of_the_drain_pipe_before_the_roaches_do():
+    scene = Scene(DRAIN, encounters=only_encounter("1 Centipede"))
+    entries = {row.name for row in scene.dials.spaces if row.tile == DRAIN and "entry" in str(row.marks).lower()}
+    assert dict(scene.foes())["Centipede"] in entries
+    assert scene.kinds().count(ROACH) == 8
+
+
+def test_a_rat_on_its_way_to_the_box_still_attacks():
+    scene = cranked("d3", "f6", [(RAT, "d3")])
+    board.remove_minion(scene.state, 0)
+    assert len(scene.turn_of(RAT).said("attack")) == 1
+
+
+def test_filch_pilfers_nothing_for_flipping_one_of_brodies_cards():
+    scene = Scene(Room.GUARDROOM, "c3", "a1", [(CHASES, "c4"), (POUNCES, "c4")], die=loaded(1, "sword"))
+    scene.turn_of(FILCH).do(Action.BATTLE, 0)
+    assert (scene.table.downed, scene.table.mice[FILCH].cheese) == (0b11, 0)

@@ -2,9 +2,9 @@ import numpy as np
 
 from policies.myriades import deduce
 from sim.games.myriades.imagining import redraw
-from sim.games.myriades.masks import size_of
 from sim.games.myriades.solver import islands
 from sim.games.myriades.state import Action
+from sim.kit import sets
 from tests.games.myriades.helpers import do, table
 
 
@@ -36,5 +36,5 @@ def test_the_imagined_puzzle_has_an_answer_and_would_be_screened_as_the_real_one
             do(game, 0, Action.LIFT, int(tile))
         for tile in range(3):
             do(game, 0, Action.LOOK, tile)
-            agreed += 6 - size_of(int(player.notes.possible[tile] ^ possible[tile]))
+            agreed += 6 - sets.count(int(player.notes.possible[tile] ^ possible[tile]))
     assert agreed > 0.97 * 40 * 18

@@ -1,6 +1,10 @@
-"""Small sets as bits of one number. The casts keep plain Python from shifting in 32 bits."""
+"""Sets of up to 63 things as the bits of one number, kept in a `Long` field.
 
-from sim.kit import Array, Rng, below, kernel
+The casts keep plain Python from shifting in 32 bits.
+"""
+
+from sim.kit.compiling import kernel
+from sim.kit.streams import Rng, below
 
 
 @kernel
@@ -34,13 +38,3 @@ def any_of(rng: Rng, members: int) -> int:
     for _ in range(below(rng, count(members))):
         members &= members - 1
     return lowest(members)
-
-
-@kernel
-def spread(links: Array[int], spaces: int) -> int:
-    """All that the spaces link to."""
-    linked = 0
-    while spaces:
-        linked |= links[lowest(spaces)]
-        spaces &= spaces - 1
-    return linked
