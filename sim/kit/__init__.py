@@ -6,14 +6,14 @@
 from sim.kit import intervals
 from sim.kit.actions import Choices, Legal, act, allow, first_of, is_legal, kind_of, pick, second_of
 from sim.kit.columns import column
-from sim.kit.compiling import kernel
+from sim.kit.compiling import hot, kernel
 from sim.kit.dials import Choice, Dials, Names, Number, Switch, Table, Whole, Wholes, per_seat
 from sim.kit.errors import InputError, refuse
 from sim.kit.finding import Finding, Played
 from sim.kit.game import Game, later
 from sim.kit.policy import Lookahead, batched, parameter, play_out, suggestion
 from sim.kit.records import Array, Grid, Long, Record, array, blank
-from sim.kit.rows import Between, Key, Rows
+from sim.kit.rows import Between, Key, Rows, name_key
 from sim.kit.sources import assumed, published, rulebook
 from sim.kit.state import NOBODY, PLAYING, TRUNCATED, GameState, note
 from sim.kit.streams import Rng, below, draw, happens, normal, seek, shuffle, uniform
@@ -57,11 +57,13 @@ __all__ = [
     "draw",
     "first_of",
     "happens",
+    "hot",
     "intervals",
     "is_legal",
     "kernel",
     "kind_of",
     "later",
+    "name_key",
     "normal",
     "note",
     "parameter",

@@ -31,7 +31,7 @@ BOUNDS_CHECKED = bool(config.BOUNDSCHECK)
 
 _KIT = os.path.dirname(__file__)
 OPTIONS = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, "error_model": "python"}
-VECTOR_OPTIONS = {"error_model": "numpy"}  # a test for division by zero would keep a loop from being vectorised
+HOT_OPTIONS = {"forceinline": True, "error_model": "numpy"}  # a test for division by zero would bar vector code
 
 
 @functools.cache
@@ -65,15 +65,15 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         *,
         inline: bool = False,
         apart: bool = False,
-        vectors: bool = False,
+        hot: bool = False,
     ) -> None:
         # numba imports a function's module again on loading it, and a user's file or cell may not be importable.
         twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
         twin.__module__ = __name__
-        options = {**OPTIONS, "forceinline": inline, **(VECTOR_OPTIONS if vectors else {})}
-        super().__init__(twin, targetoptions=options, pipeline_class=_Apart if apart else Compiler)
-        self.style = (inline, apart, VECTOR_OPTIONS) if vectors else (inline, apart)
-        self.vectors = vectors
+        options = {**OPTIONS, **HOT_OPTIONS} if hot else {**OPTIONS, "forceinline": inline}
+        super().__init__(twin, targetoptions=options, pipeline_class=_Apart if apart or hot else Compiler)
+        self.style = HOT_OPTIONS if hot else (inline, apart)
+        self.hot = hot
         functools.update_wrapper(self, function)
         self.function = function
         self._hints = hints
@@ -90,7 +90,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def __reduce__(self) -> tuple[Any, ...]:
         if is_own(self.__module__) and not self.py_func.__closure__:
             return _imported, (self.__module__, self.py_func.__name__)
-        return functools.partial(Kernel, inline=self.vectors, vectors=self.vectors), (self.function, self.hints)
+        return functools.partial(Kernel, hot=self.hot), (self.function, self.hints)
 
     def fingerprint(self, walk: Fingerprinter) -> str:
         # A user may redefine a helper or a constant between runs; boardsim's own code stays put.
@@ -117,7 +117,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         with global_compiler_lock:
             # Most rules loop over a handful of things, where vector code only adds to the time to compile and to run.
             usual = config.LOOP_VECTORIZE, config.SLP_VECTORIZE
-            config.LOOP_VECTORIZE = config.SLP_VECTORIZE = int(self.vectors)
+            config.LOOP_VECTORIZE = config.SLP_VECTORIZE = int(self.hot)
             try:
                 return super().compile(declared if returns is None else returns(*declared))
             except (InputError, GameError, OSError):
@@ -193,11 +193,12 @@ def hot(function: Callable[P, T]) -> Callable[P, T]:
     """As `kernel`, for the few functions that a profile singles out. It trades time to compile for speed.
 
     The function is built into its callers, and a loop of it that has no branches takes several items at a time.
-    Results are the same to the last bit, but a division by zero in its own body gives what NumPy would, not an error.
+    Results are the same to the last bit, on two conditions that nothing checks: a field that it writes through one
+    argument is not read or written through another, and its own body never divides by zero.
     """
     if INTERPRETED:
         return kernel(function)
-    return cast(Callable[P, T], Kernel(cast(FunctionType, function), inline=True, vectors=True))
+    return cast(Callable[P, T], Kernel(cast(FunctionType, function), hot=True))
 
 
 def inlined(function: Callable[P, T], *, apart: bool = False) -> Callable[P, T]:
@@ -219,7 +220,7 @@ def flattened(function: Callable[P, T], twins: dict[int, Any]) -> Callable[P, T]
         names = {name: flattened(plain.__globals__[name], twins) for name in globals_named(plain)}
         scope = {**plain.__globals__, **names}
         twin = FunctionType(plain.__code__, scope, None, plain.__defaults__, plain.__closure__)
-        twins[id(function)] = Kernel(twin, function.hints, inline=True, vectors=function.vectors)
+        twins[id(function)] = Kernel(twin, function.hints, inline=True, hot=function.hot)
     return cast(Callable[P, T], twins[id(function)])
 
 
