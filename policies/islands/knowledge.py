@@ -1,7 +1,7 @@
 """What follows from a seat's memory of tiles and clues."""
 
-from sim.games.islands.state import CLUES, MOST_ISLANDS, NONE, UNKNOWN, Action, View
-from sim.kit import Array, Legal, Record, Rng, act, array, below, happens, is_legal, kernel, pick, uniform
+from sim.games.islands.state import CLUES, MOST_ISLANDS, NONE, PLACE_BLOCK, UNKNOWN, Action, View, in_blocks
+from sim.kit import Array, Legal, Record, Rng, act, array, below, happens, hot, is_legal, kernel, pick, uniform
 
 
 @kernel
@@ -27,21 +27,33 @@ class Prospects(Record):
 
 
 @kernel
+def count_bits(bits: int) -> int:
+    """Sums over pairs of bits, then fours, then bytes. The compiler knows this form, and makes it one instruction."""
+    bits -= bits >> 1 & 0x5555555555555555
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333)
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F
+    return bits * 0x0101010101010101 >> 56 & 0xFF
+
+
+@hot
 def take_stock(view: View, prospects: Prospects) -> None:
     wanted = view.table.ships[view.seat].wanted
-    first, second, sure, hidden, unknown = wanted[0], wanted[1], 0, 0, 0
+    first, second = wanted[0], wanted[1]
+    needed, unknown, sure = 0, 0, 0  # a bit for each place, for each place, and for each island
+    for place in range(in_blocks(view.setup.tile_count, PLACE_BLOCK)):
+        tile = view.tiles[place]
+        needed |= int((tile >= 0) & ((tile == first) | (tile == second))) << place
+        unknown |= int(tile == UNKNOWN) << place
     for island in range(MOST_ISLANDS):
-        prospects.unknown[island] = 0
-    for place in range(view.setup.tile_count):
-        tile, island = view.tiles[place], view.setup.island_of[place]
-        needed = int((tile >= 0) & ((tile == first) | (tile == second)))
-        sure, hidden, unknown = sure | needed << island, hidden - needed, unknown + int(tile == UNKNOWN)
-        prospects.unknown[island] += int(tile == UNKNOWN)
+        places = int(view.setup.places[island])
+        sure |= int(needed & places != 0) << island
+        prospects.unknown[island] = count_bits(unknown & places)
+    hidden = -count_bits(needed)
     if first != NONE:
         hidden += int(view.table.on_islands[first])
     if second != NONE and second != first:
         hidden += int(view.table.on_islands[second])
-    prospects.sure, prospects.chance = sure, hidden / unknown if unknown else 0.0
+    prospects.sure, prospects.chance = sure, hidden / count_bits(unknown) if unknown else 0.0
 
 
 @kernel
@@ -54,7 +66,7 @@ def is_restless(view: View, prospects: Prospects, rng: Rng) -> bool:
     return view.turn - prospects.last_find > PATIENCE * view.setup.players and happens(rng, WHIM)
 
 
-@kernel
+@hot
 def best_tile(view: View, island: int, rng: Rng) -> int:
     """One known to be wanted, or else any unknown one, or else NONE."""
     wanted, first = view.table.ships[view.seat].wanted, view.setup.first_place[island]
@@ -66,7 +78,7 @@ def best_tile(view: View, island: int, rng: Rng) -> int:
     return best
 
 
-@kernel
+@hot
 def on_arrival(view: View, legal: Legal, rng: Rng, claims: int) -> int:
     """Claim if the island is among `claims`. Flipping a tile known to be useless would only remind the rivals."""
     island = view.table.ships[view.seat].island
@@ -85,7 +97,7 @@ def any_flight(view: View, legal: Legal, rng: Rng) -> int:
     return or_any(act(Action.FLY, island), legal, rng)
 
 
-@kernel
+@hot
 def or_any(action: int, legal: Legal, rng: Rng) -> int:
     """The action, unless its kind has been taken away."""
     return action if is_legal(legal, action) else pick(rng, legal)

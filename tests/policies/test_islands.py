@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from policies.islands import POLICIES
-from policies.islands.knowledge import Prospects, suspects
+from policies.islands.knowledge import Prospects, count_bits, suspects, take_stock
 from policies.islands.planner import Planner
 from sim.games.islands import flight
 from sim.games.islands.state import GONE, Action, Step
@@ -18,6 +18,7 @@ from tests.games.islands.helpers import (
     lay,
     play,
     put,
+    rows,
     ship,
     show_clues,
     treasure,
@@ -36,7 +37,7 @@ def choice(p, policy="planner"):
 
 
 def remember(p, place):
-    p.state.tile_memory[0, place] = (1, 10**9)
+    p.state.tile_memory[0].seen[place], p.state.tile_memory[0].fades[place] = 1, 10**9
 
 
 def wins(games, policy, rival):
@@ -160,7 +161,7 @@ def test_the_gambler_claims_on_two_clues_where_it_may(early, clues, claims):
 def test_a_planner_who_forgot_a_clue_guesses_only_once_a_rival_has_three():
     p = game()
     show_clues(p)
-    p.state.clue_memory[0, 0].fades = 1
+    p.state.clue_memory[0].fades[0] = 1
     land(p, treasure(p))
     assert choice(p) != Action.CLAIM
     show_clues(p, seat=2)
@@ -179,3 +180,20 @@ def test_a_survey_foresees_the_chance_of_a_crash_to_within_a_few_points(x):
             own.x, own.y = BELOW_ALBATROSS
             crashes += flight.fly(p.state, route, False, p.chance.steering[0]) == 13
         assert crashes / 1500 == pytest.approx(crash_chance(routes, route), abs=0.08)
+
+
+@pytest.mark.parametrize("bits", [0, 1, 0b1011 << 30, 2**60 - 1])
+def test_bits_are_counted_up_to_the_last_place_for_a_tile(bits):
+    assert count_bits(bits) == bits.bit_count()
+
+
+@pytest.mark.parametrize("copies", [3, 4, 6])
+def test_stock_is_taken_of_every_place_and_no_more(copies):
+    p, prospects = game(objects=[row | {"copies": copies} for row in rows("objects")]), blank(Prospects)
+    last = 10 * copies - 1
+    p.state.tiles[0], p.state.tiles[last] = GONE, ship(p).wanted[0]
+    remember(p, last)
+    take_stock(p.view(0), prospects)
+    assert prospects.unknown.tolist() == [copies - 1, *[copies] * 8, copies - 1, *[0] * 10]
+    assert prospects.sure == 1 << 9
+    assert prospects.chance == pytest.approx((2 * copies - 1) / (10 * copies - 2))

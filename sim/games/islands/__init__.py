@@ -8,7 +8,7 @@ from sim.kit import Game, later
 GAME = Game(
     name="islands",
     title="Der Schatz der 13 Inseln",
-    known_as=("The Treasure of the 13 Islands", "Treasure of the 13 Isles"),
+    known_as=("Treasure of the 13 Islands", "Treasure of the 13 Isles", "Der Schatz der 13 Inseln"),
     version=1,
     dials=Dials,
     seats=lambda dials: dials.players,

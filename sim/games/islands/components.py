@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.games.islands.dials import Clue, Dials, Feature, Mission, Object
 from sim.games.islands.state import CLUES, MOST_HOLES, MOST_ISLANDS, MOST_STARTS
-from sim.kit import Rows
+from sim.kit import Rows, name_key
 
 TOUCHING = 1e-9  # circles may touch, whatever rounding makes of it
 ROOM = {"island": (2, MOST_ISLANDS), "hole": (0, MOST_HOLES), "start": (2, MOST_STARTS), "board": (1, 1)}
@@ -46,7 +46,7 @@ def _showing(clues: Rows[Clue], names: tuple[str, ...]) -> tuple[int, ...]:
 def _repeats(rows: Rows[Any], column: str) -> Iterator[str]:
     seen = set()
     for index, row in enumerate(rows):
-        name = " ".join(getattr(row, column).replace("_", " ").replace("-", " ").casefold().split())
+        name = name_key(getattr(row, column))
         if name and name in seen:
             yield f'{rows.where(index, column)}: an earlier row also has "{getattr(row, column)}". Change one.'
         seen.add(name)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from sim.games.islands.state import BENDS, CELLS, NONE, Board, Circle, Event, Ship, State
-from sim.kit import Rng, kernel, normal, note
+from sim.games.islands.state import BENDS, CELLS, NONE, NOWHERE, Board, Circle, Event, Ship, State
+from sim.kit import Rng, hot, kernel, normal, note
 
 STROKE = 5.0  # centimetres between one slip of the heading and the next
 # Slips add up, so four strokes end (4² + 3² + 2² + 1²)^½ slips off line. This makes that `steering_error` of 20 cm.
@@ -53,7 +53,7 @@ def way_to_edge(board: Board, x: float, y: float, east: float, north: float) -> 
     return math.sqrt(max(0.0, outward * outward + board.radius * board.radius - x * x - y * y)) - outward
 
 
-@kernel
+@hot
 def push(state: State, ship: Ship, east: float, north: float, length: float) -> tuple[int, bool]:
     """One straight stroke. Gives the circle that it met, or NONE, and whether the flight is over."""
     board, met, over = state.setup.board, NONE, False
@@ -63,8 +63,9 @@ def push(state: State, ship: Ship, east: float, north: float, length: float) -> 
     cell = cell_of(board, ship.x + length / 2 * east, ship.y + length / 2 * north)
     for place in range(board.near_count[cell]):
         index = int(board.near[cell, place])
-        way = way_to(board.circles[index], ship.x, ship.y, east, north, length)
-        if way == math.inf or index == ship.island:
+        circle = board.circles[NOWHERE if index == ship.island else index]  # its own island does not stop a ship
+        way = way_to(circle, ship.x, ship.y, east, north, length)
+        if way == math.inf:
             continue
         if state.setup.any_island_stops or index >= board.islands or index == state.table.named:
             length, met, over = way, index, True
@@ -73,7 +74,7 @@ def push(state: State, ship: Ship, east: float, north: float, length: float) -> 
     return met, over
 
 
-@kernel
+@hot
 def fly(state: State, route: int, stop_short: bool, rng: Rng) -> int:
     """Move the ship until it meets a hole, an island or the edge, or the pilot stops. Gives what it met, or NONE.
 

@@ -3,7 +3,6 @@
 import math
 
 from sim.games.islands.dials import MEMORY_ROUNDS
-from sim.games.islands.state import Sighting
 from sim.kit import Rng, kernel, uniform
 
 FOREVER = 1e9  # turns
@@ -21,8 +20,3 @@ def span_of(memory: float, players: int, fading: float = 1.0) -> float:
 def fade_after(turn: int, span: float, rng: Rng) -> int:
     """Each turn is as likely as the last to be the one in which it slips away."""
     return turn + math.ceil(min(FOREVER, -span * math.log(1.0 - uniform(rng))))
-
-
-@kernel
-def memorise(sighting: Sighting, turn: int, span: float, rng: Rng) -> None:
-    sighting.seen, sighting.fades = turn, fade_after(turn, span, rng)

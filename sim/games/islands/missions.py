@@ -1,6 +1,6 @@
 """Tiles, missions and clues."""
 
-from sim.games.islands.memory import memorise
+from sim.games.islands.memory import fade_after
 from sim.games.islands.state import (
     CLUES,
     GONE,
@@ -15,7 +15,7 @@ from sim.games.islands.state import (
     State,
     Table,
 )
-from sim.kit import Rng, below, kernel, note, seek
+from sim.kit import Rng, below, hot, kernel, note, seek
 
 
 @kernel
@@ -65,7 +65,7 @@ def put_back(state: State, found: int, rng: Rng) -> None:
     state.tiles[place] = found
     state.table.on_islands[found] += 1
     for seat in range(state.setup.players):
-        state.tile_memory[seat, place].seen, state.tile_memory[seat, place].fades = 0, 0
+        state.tile_memory[seat].seen[place], state.tile_memory[seat].fades[place] = 0, 0
 
 
 @kernel
@@ -82,10 +82,9 @@ def clue_to_look_at(state: State, rng: Rng) -> int:
     """One not yet seen, or else one that has been forgotten, or else the one seen longest ago."""
     if state.setup.clue_seen == ClueSeen.RANDOM:
         return below(rng, CLUES)
-    best, best_rank = 0, 0
+    memory, best, best_rank = state.clue_memory[state.seat], 0, 0
     for card in range(CLUES):
-        sighting = state.clue_memory[state.seat, card]
-        rank = int(sighting.seen) - (state.turn if sighting.fades <= state.turn else 0)
+        rank = int(memory.seen[card]) - (state.turn if memory.fades[card] <= state.turn else 0)
         if card == 0 or rank < best_rank:
             best, best_rank = card, rank
     return best
@@ -95,10 +94,11 @@ def clue_to_look_at(state: State, rng: Rng) -> int:
 def complete_mission(state: State, chance: Chance) -> None:
     setup, seat, ship = state.setup, state.seat, state.table.ships[state.seat]
     was_spare = ship.clues_seen == CLUES
-    card = clue_to_look_at(state, chance.clue_choice[seat])
-    if state.clue_memory[seat, card].seen == 0:
+    memory, card = state.clue_memory[seat], clue_to_look_at(state, chance.clue_choice[seat])
+    if memory.seen[card] == 0:
         ship.clues_seen += 1
-    memorise(state.clue_memory[seat, card], state.turn, setup.clue_span[seat], chance.clue_memory[seat])
+    memory.seen[card] = state.turn
+    memory.fades[card] = fade_after(state.turn, setup.clue_span[seat], chance.clue_memory[seat])
     ship.missions_done += 1
     note(state, Event.CLUE, seat, state.clues[card], ship.clues_seen)
     discard_mission(state, ship, chance.tiles)
@@ -109,7 +109,7 @@ def complete_mission(state: State, chance: Chance) -> None:
         draw_mission(state, seat)
 
 
-@kernel
+@hot
 def flip(state: State, place: int, chance: Chance) -> bool:
     """Turn up a tile, and take it if the mission still needs it. Says whether it was taken."""
     setup, ship, found = state.setup, state.table.ships[state.seat], state.tiles[place]
@@ -123,8 +123,9 @@ def flip(state: State, place: int, chance: Chance) -> bool:
     note(state, Event.FLIP, state.seat, found, ship.island)
     for seat in range(setup.players):
         if setup.public_flips or seat == state.seat:
-            seek(chance.tile_memory[seat], state.turn)
-            memorise(state.tile_memory[seat, place], state.turn, setup.tile_span[seat], chance.tile_memory[seat])
+            memory, rng = state.tile_memory[seat], chance.tile_memory[seat]
+            seek(rng, state.turn)
+            memory.seen[place], memory.fades[place] = state.turn, fade_after(state.turn, setup.tile_span[seat], rng)
     return False
 
 

@@ -11,7 +11,21 @@ from sim.games.islands.missions import (
     swap_blocked_missions,
     treasure_island,
 )
-from sim.games.islands.state import CLUES, GONE, NONE, ROUTES, Action, Chance, Event, Outcome, Row, State, Step
+from sim.games.islands.state import (
+    CLUES,
+    GONE,
+    MOST_ISLANDS,
+    NONE,
+    PLACES,
+    ROUTES,
+    Action,
+    Chance,
+    Event,
+    Outcome,
+    Row,
+    State,
+    Step,
+)
 from sim.kit import (
     NOBODY,
     PLAYING,
@@ -21,6 +35,7 @@ from sim.kit import (
     act,
     allow,
     first_of,
+    hot,
     kernel,
     kind_of,
     note,
@@ -43,6 +58,8 @@ def start(state: State, chance: Chance) -> None:
     for place in range(setup.tile_count):
         state.tiles[place] = setup.tiles[place]
         table.on_islands[setup.tiles[place]] += 1
+    for place in range(setup.tile_count, PLACES):
+        state.tiles[place] = GONE
     for card in range(setup.damage_count):
         state.damage[card] = setup.damage[card]
         table.in_deck[setup.damage[card]] += 1
@@ -70,7 +87,7 @@ def settle_missions(state: State, chance: Chance) -> None:
         state.outcome = Outcome.DEADLOCK
 
 
-@kernel
+@hot
 def end_turn(state: State) -> None:
     table = state.table
     state.logbooks[state.seat].turns += 1
@@ -91,7 +108,7 @@ def has_tiles(state: State, island: int) -> bool:
     return False
 
 
-@kernel
+@hot
 def steer(state: State, route: int, stop_short: bool, chance: Chance) -> bool:
     """Fly the route. Says whether the turn goes on, as it does on an island with something to do."""
     board, ship, logbook = state.setup.board, state.table.ships[state.seat], state.logbooks[state.seat]
@@ -114,7 +131,7 @@ def steer(state: State, route: int, stop_short: bool, chance: Chance) -> bool:
     return may_claim(state.setup, ship) or (has_tiles(state, met) and not state.table.flipped)
 
 
-@kernel
+@hot
 def investigate(state: State, tile: int, chance: Chance) -> bool:
     """Flip one of the island's tiles. Says whether the turn goes on, which only one reading allows."""
     ship = state.table.ships[state.seat]
@@ -151,7 +168,16 @@ def claim(state: State, chance: Chance) -> None:
         settle_missions(state, chance)
 
 
-@kernel
+@hot
+def allow_flights(choices: Choices, islands: int, here: int) -> None:
+    """To every island but the ship's own. Listing a full board's at one go, and counting fewer, is quickest."""
+    listed, skipped = max(0, choices.count), islands if here == NONE else here
+    for place in range(MOST_ISLANDS):
+        choices.actions[listed + place] = act(Action.FLY, place + int(place >= skipped))
+    choices.count = listed + islands - int(here != NONE)
+
+
+@hot
 def legal(state: State, choices: Choices) -> None:
     setup, table, ship = state.setup, state.table, state.table.ships[state.seat]
     if table.step == Step.STEER:
@@ -165,19 +191,17 @@ def legal(state: State, choices: Choices) -> None:
     if ship.island != NONE and not table.flipped:
         first = setup.first_place[ship.island]
         for place in range(first, setup.first_place[ship.island + 1]):
-            if state.tiles[place] != GONE:
-                allow(choices, act(Action.FLIP if table.flown else Action.STAY, place - first))
+            allow(choices, act(Action.FLIP if table.flown else Action.STAY, place - first))
+            choices.count -= int(state.tiles[place] == GONE)  # struck off again, which spares a branch
     if ship.island != NONE and may_claim(setup, ship):
         allow(choices, Action.CLAIM)
     if table.step == Step.CHOOSE:
-        for island in range(setup.board.islands):
-            if island != ship.island:
-                allow(choices, act(Action.FLY, island))
+        allow_flights(choices, setup.board.islands, ship.island)
     if table.flown or table.flipped:
         allow(choices, Action.PASS)
 
 
-@kernel
+@hot
 def apply(state: State, action: int, chance: Chance) -> None:
     kind, detail, ship = kind_of(action), first_of(action), state.table.ships[state.seat]
     goes_on = False

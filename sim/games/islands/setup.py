@@ -11,9 +11,9 @@ import numpy as np
 from sim.games.islands import components
 from sim.games.islands.components import circles_of, copies_in_play, missions_in_play, of_kind
 from sim.games.islands.dials import Dials, Feature
-from sim.games.islands.flight import STROKE
+from sim.games.islands.flight import COSINES, SINES, STROKE
 from sim.games.islands.memory import span_of
-from sim.games.islands.state import BENDS, CELLS, CLUES, Ship
+from sim.games.islands.state import BENDS, CELLS, CLUES, LANES, NOWHERE, Ship
 from sim.games.islands.survey import Scratch, Survey, chart_trips
 from sim.kit import Rows, blank, refuse
 
@@ -27,12 +27,15 @@ def _lay_board(features: Rows[Feature], board: Any) -> None:
     board.islands, board.circle_count, board.start_count = len(islands), len(circles), len(starts)
     for place, name in enumerate(("x", "y", "radius")):
         board.circles[name][: len(circles)], board.starts[name][: len(starts)] = circles[:, place], starts[:, place]
+    board.xs[: len(circles)], board.ys[: len(circles)], board.radii[: len(circles)] = circles.T
+    board.circles[NOWHERE].x = 10 * board.radius
 
     side = 2 * board.radius / CELLS
     middles = side * (np.arange(CELLS) + 0.5) - board.radius
     across, up = (np.maximum(0, abs(middles[:, None] - circles[:, axis]) - side / 2) for axis in (0, 1))
     near = (np.hypot(across[:, None], up[None, :]) <= circles[:, 2] + STROKE / 2).reshape(CELLS * CELLS, -1)
-    board.near_count[:] = near.sum(axis=1)
+    # Testing a far circle or two costs less than a loop whose length the processor cannot predict.
+    board.near_count[:] = np.maximum(near.sum(axis=1), min(3, len(circles)))
     board.near[:, : len(circles)] = np.argsort(~near, axis=1, kind="stable")
 
 
@@ -44,7 +47,7 @@ def _lay_tiles(dials: Dials, setup: Any) -> Iterator[str]:
     each, left_over = divmod(len(tiles), int(holds.sum()))
     dealt = holds * (each + (holds.cumsum() <= left_over))
     setup.first_place[1 : len(holds) + 1] = np.cumsum(dealt)
-    setup.island_of[: len(tiles)] = np.repeat(np.arange(len(holds)), dealt)
+    setup.places[: len(holds)] = np.diff(1 << setup.first_place[: len(holds) + 1].astype(np.int64))
     if left_over:
         yield f"{len(tiles)} tiles do not divide among {holds.sum()} islands, so the first {left_over} get one more."
 
@@ -102,6 +105,8 @@ def configure(dials: Dials, setup: Any) -> list[str]:
     if dials.blocked_missions == "refuse":
         refuse(f"{problem} {OPT_IN}" for problem in deadlocks)
     _lay_board(dials.board, setup.board)
+    setup.bends.cosines[:], setup.bends.sines[:] = np.resize(COSINES, LANES), np.resize(SINES, LANES)
+    setup.bends.secants[:] = 1 / setup.bends.cosines
     uneven = list(_lay_tiles(dials, setup))
     _lay_cards(dials, setup)
     _seat_players(dials, setup)

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from sim.kit import Array, GameState, Grid, Record, Rng, array, column
+from sim.kit import Array, GameState, Grid, Long, Record, Rng, array, column, kernel
 
 MOST_PLAYERS, MOST_ISLANDS, MOST_HOLES, MOST_STARTS = 4, 20, 100, 8
 MOST_TILES, MOST_OBJECTS, MOST_MISSIONS, MOST_DAMAGE, MOST_CLUES = 60, 60, 60, 60, 10
 MOST_CIRCLES = MOST_ISLANDS + MOST_HOLES
+NOWHERE = MOST_CIRCLES  # a circle far off the board, which no ship can touch
 CLUES = 3  # drawn for a game
 
 NONE = -1  # no island, mission or object
@@ -18,10 +19,20 @@ GONE = -2  # a place whose tile has been taken
 
 BENDS = (0, 15, -15, 32, -32, 55, -55)  # degrees to the left of the straight line, as far as halfway
 ROUTES = len(BENDS)
-STRAIGHT = 0
 CELLS = 16  # along each side of the grid that finds what lies near a ship
 
+# The hottest loops run over whole blocks, which the processor takes at one go, and so their arrays have room to spare.
+LANES = 8  # routes or circles in a block
+PLACE_BLOCK, PLACES = 32, 64  # places for tiles
+
 Byte = Annotated[int, np.int8]
+Index = Annotated[int, np.uint8]  # with no sign, so that it needs no test for counting from the end
+
+
+@kernel
+def in_blocks(count: int, block: int) -> int:
+    """The count rounded up to whole blocks, whose size is a power of two."""
+    return (count + block - 1) & -block
 
 
 class Action(IntEnum):
@@ -123,20 +134,31 @@ class Board(Record):
     radius: float
     islands: int
     circle_count: int
-    circles: Array[Circle] = array(MOST_CIRCLES)  # the islands, then the holes
+    circles: Array[Circle] = array(MOST_CIRCLES + 1)  # the islands, then the holes; last of all NOWHERE
     start_count: int
     starts: Array[Circle] = array(MOST_STARTS)
     near_count: Array[int] = array(CELLS * CELLS)
-    near: Grid[Byte] = array(CELLS * CELLS, MOST_CIRCLES)  # the circles within half a stroke of each cell
+    near: Grid[Index] = array(CELLS * CELLS, MOST_CIRCLES)  # the circles within half a stroke of each cell
+    xs: Array[float] = array(MOST_CIRCLES)  # the circles again by column, for loops that test several at a time
+    ys: Array[float] = array(MOST_CIRCLES)
+    radii: Array[float] = array(MOST_CIRCLES)
 
 
-class Trip(Record):
-    """What a pilot can expect of the best chain of flights between two islands."""
+class Bends(Record):
+    """Of each route's angle. They are data here because constants would be folded in, one route at a time."""
 
-    turns: float
-    crashes: float
-    first_stop: int
-    nonstop: float  # turns with no island on the way
+    cosines: Array[float] = array(LANES)
+    sines: Array[float] = array(LANES)
+    secants: Array[float] = array(LANES)
+
+
+class Trips(Record):
+    """What a pilot on one island can expect of the best chain of flights to each of the others."""
+
+    turns: Array[float] = array(MOST_ISLANDS)
+    crashes: Array[float] = array(MOST_ISLANDS)
+    first_stop: Array[int] = array(MOST_ISLANDS)
+    nonstop: Array[float] = array(MOST_ISLANDS)  # turns with no island on the way
 
 
 class Setup(Record):
@@ -156,10 +178,11 @@ class Setup(Record):
     spare_missions: SpareMissions
     blocked_missions: Blocked
     board: Board
+    bends: Bends
     tile_count: int
     tiles: Array[int] = array(MOST_TILES)  # the object on each
     first_place: Array[int] = array(MOST_ISLANDS + 1)  # an island's tiles lie from its entry up to the next
-    island_of: Array[int] = array(MOST_TILES)  # by place
+    places: Array[Long] = array(MOST_ISLANDS)  # a bit for each of those places
     mission_count: int
     missions: Grid[int] = array(MOST_MISSIONS, 2)
     damage_count: int
@@ -169,7 +192,7 @@ class Setup(Record):
     clue_count: int
     shows: Array[int] = array(MOST_CLUES)  # a bit for each island with the clue's feature
     hideouts: int  # a bit for each island that some three clues point to
-    trips: Grid[Trip] = array(MOST_PLAYERS, MOST_ISLANDS, MOST_ISLANDS)
+    trips: Grid[Trips] = array(MOST_PLAYERS, MOST_ISLANDS)
 
 
 class Ship(Record):
@@ -199,9 +222,14 @@ class Table(Record):
     in_deck: Array[Byte] = array(MOST_ISLANDS)  # damage cards of each symbol
 
 
-class Sighting(Record):
-    seen: int  # the turn of the last look, or 0
-    fades: int  # the first turn in which it is no longer known
+class TileMemory(Record):
+    seen: Array[int] = array(PLACES)  # the turn of the last look, or 0
+    fades: Array[int] = array(PLACES)  # the first turn in which it is no longer known
+
+
+class ClueMemory(Record):
+    seen: Array[int] = array(CLUES)
+    fades: Array[int] = array(CLUES)
 
 
 class Logbook(Record):
@@ -215,15 +243,15 @@ class State(GameState):
     setup: Setup
     table: Table
     winner: int
-    tiles: Array[int] = array(MOST_TILES)  # the object in each place, or GONE
+    tiles: Array[int] = array(PLACES)  # the object in each place, or GONE
     missions: Array[int] = array(MOST_MISSIONS)  # drawn from the end
     damage: Array[int] = array(MOST_DAMAGE)  # a ring that starts at `damage_drawn`
     damage_drawn: int
     skipped_draws: int
     clues: Array[int] = array(MOST_CLUES)  # the first three are in play, the rest in the box
     starts: Array[int] = array(MOST_STARTS)
-    tile_memory: Grid[Sighting] = array(MOST_PLAYERS, MOST_TILES)
-    clue_memory: Grid[Sighting] = array(MOST_PLAYERS, CLUES)
+    tile_memory: Array[TileMemory] = array(MOST_PLAYERS)
+    clue_memory: Array[ClueMemory] = array(MOST_PLAYERS)
     logbooks: Array[Logbook] = array(MOST_PLAYERS)
 
 
@@ -244,7 +272,7 @@ class View(Record):
     seat: int
     turn: int
     table: Table
-    tiles: Array[int] = array(MOST_TILES)  # the object in each place, UNKNOWN or GONE
+    tiles: Array[int] = array(PLACES)  # the object in each place, UNKNOWN or GONE
     clues: Array[int] = array(CLUES)  # a row of the clue table, or UNKNOWN
 
 

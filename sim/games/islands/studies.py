@@ -22,10 +22,6 @@ MAPPED_GAMES = 4000
 Z_OF_THREE = 2.394  # 95% for three player counts together (Bonferroni)
 
 
-def _share(happened: pd.Series) -> Estimate:
-    return intervals.rate(int(happened.sum()), len(happened))
-
-
 def _won_by(games: pd.DataFrame, seat: int) -> pd.Series:
     return games["winner"].fillna(-1).astype(int) == seat
 
@@ -69,7 +65,7 @@ def seats(result: Played) -> Finding:
     rows, leads, verdicts = [], {}, {}
     for players, games in played.items():
         decided = games[games["winner"].notna()]
-        even, shares = 1 / players, [_share(_won_by(decided, seat)) for seat in range(players)]
+        even, shares = 1 / players, [intervals.share(_won_by(decided, seat)) for seat in range(players)]
         rows += [
             {"players": players, "seat": f"Seat {seat}", "even": even, **share._asdict()}
             for seat, share in enumerate(shares)
@@ -108,7 +104,7 @@ def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
     seconds = result.dials["seconds_per_turn"]
     rows, fits, medians = [], {}, {}
     for players, games in played.items():
-        fits[players] = _share((games["minutes"] <= minutes) & (games["outcome"] != "truncated"))
+        fits[players] = intervals.share((games["minutes"] <= minutes) & (games["outcome"] != "truncated"))
         medians[players] = intervals.quantile(games["minutes"], 0.5)
         for name, share in {"median": 0.5, "90th percentile": 0.9}.items():
             found = intervals.quantile(games["minutes"], share)
@@ -227,7 +223,7 @@ def child(result: Played, child: tuple[float, float] = CHILD, adult: tuple[float
         "A child, with no duplicates": spared,
     }
     table = pd.DataFrame(
-        {"seat 0": name, **_share(_won_by(run, 0))._asdict()}
+        {"seat 0": name, **intervals.share(_won_by(run, 0))._asdict()}
         | {"crashes": run["crashes_0"].mean(), "repairs": run["repairs_0"].mean()}
         for name, run in runs.items()
     )
@@ -238,7 +234,7 @@ def child(result: Played, child: tuple[float, float] = CHILD, adult: tuple[float
 
     rivals = "an adult" if players == 2 else f"{players - 1} adults"
     sentence = (
-        f"A child wins {_share(_won_by(games, 0)).percent()} of games against {rivals}, with "
+        f"A child wins {intervals.share(_won_by(games, 0)).percent()} of games against {rivals}, with "
         f"{intervals.mean(games['crashes_0']).number(1, 'crashes')} a game; taking duplicates out of the damage deck "
         f"moves that by {intervals.difference(_won_by(games, 0), _won_by(spared, 0)).points()}."
     )

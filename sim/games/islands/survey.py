@@ -3,24 +3,30 @@
 import math
 
 from sim.games.islands.flight import COSINES, SINES, SLIP, distance
-from sim.games.islands.state import MOST_CIRCLES, ROUTES, Setup, Ship
-from sim.kit import Array, Grid, Record, array, kernel
+from sim.games.islands.state import LANES, MOST_CIRCLES, ROUTES, Index, Setup, Ship, in_blocks
+from sim.kit import Array, Grid, Record, array, hot, kernel
 
 MARGIN = 0.02  # centimetres that even a perfect pilot leaves
 REACH = math.sqrt(5)  # standard deviations in a scatter
-SECANTS = 1 / COSINES
 WIDEST_COSINE, WIDEST_SINE = float(COSINES.min()), float(SINES.max())
+FAR = 1e6  # centimetres: a gap that nothing reaches across
 EARLY, LATE, ASTRAY = 0, 1, 2
 
 
 class Survey(Record):
     """For each route to one island, the chances of a crash before halfway, of one after it, and of going astray."""
 
-    risks: Grid[float] = array(3, ROUTES)
+    risks: Grid[float] = array(3, LANES)
 
 
 class Scratch(Record):
-    nearby: Array[int] = array(MOST_CIRCLES + 1)
+    """Where each circle lies, seen from the middle of the straight route."""
+
+    past_halfway: Array[float] = array(MOST_CIRCLES)
+    left: Array[float] = array(MOST_CIRCLES)
+    sharpness: Array[float] = array(MOST_CIRCLES)  # one over the scatter at its distance from the ship
+    in_reach: Array[Index] = array(MOST_CIRCLES)
+    nearby: Array[Index] = array(MOST_CIRCLES + 1)
 
 
 @kernel
@@ -39,61 +45,54 @@ def chance_to_touch(gap: float, radius: float, sharpness: float) -> float:
     return (near - far) * (0.75 - 0.25 * (near * (near + far) + far * far))
 
 
-@kernel
-def risk_on_leg(
-    route: int, half: float, forward: float, left: float, hidden: float, radius: float, sharpness: float
-) -> float:
-    """The chance of touching a circle that lies `forward` and `left` of one end of a route."""
-    along: float = forward * COSINES[route] + left * SINES[route]
-    gap = max(abs(left * COSINES[route] - forward * SINES[route]), along - half * SECANTS[route])
-    return chance_to_touch(gap, radius, sharpness) * (along > hidden)
-
-
-@kernel
+@hot
 def survey(setup: Setup, ship: Ship, island: int, error: float, routes: Survey, scratch: Scratch) -> None:
     """Each obstacle is judged by itself, from how far it lies beside the route and how far from the ship.
 
     The two legs of a route mirror each other, so a circle is measured `forward` from whichever end is nearer.
     """
     board, target = setup.board, setup.board.circles[island]
-    half = max(distance(target, ship.x, ship.y), MARGIN) / 2
-    middle_x, middle_y = (ship.x + target.x) / 2, (ship.y + target.y) / 2
+    cosines, sines, secants = setup.bends.cosines, setup.bends.sines, setup.bends.secants
+    x, y, shore, rim = ship.x, ship.y, target.radius, board.radius
+    half = max(distance(target, x, y), MARGIN) / 2
+    middle_x, middle_y = (x + target.x) / 2, (y + target.y) / 2
     east, north = (target.x - middle_x) / half, (target.y - middle_y) / half
-    for route in range(ROUTES):
-        leg = half * SECANTS[route]
-        x, y = middle_x - leg * SINES[route] * north, middle_y + leg * SINES[route] * east
-        found = chance_to_touch(0.0, target.radius, 1 / scatter(error, half + leg))
+    for route in range(LANES):
+        leg = half * secants[route]
+        corner_x, corner_y = middle_x - leg * sines[route] * north, middle_y + leg * sines[route] * east
+        found = chance_to_touch(0.0, shore, 1 / scatter(error, half + leg))
         routes.risks[EARLY, route], routes.risks[LATE, route] = 0.0, 0.0
-        routes.risks[ASTRAY, route] = 1 - found if x * x + y * y < board.radius * board.radius else 1.0
+        routes.risks[ASTRAY, route] = 1 - found * (corner_x * corner_x + corner_y * corner_y < rim * rim)
 
-    # Most circles lie well outside the widest routes. They are sifted out first, with no branch to mispredict.
-    count, margin = 0, scatter(error, half)
-    for index in range(0 if setup.any_island_stops else board.islands, board.circle_count):
-        circle = board.circles[index]
-        dx, dy = circle.x - middle_x, circle.y - middle_y
-        forward, side = half - abs(dx * east + dy * north), abs(dy * east - dx * north)
-        within = side * WIDEST_COSINE - forward * WIDEST_SINE < circle.radius + margin
+    margin, first = scatter(error, half), 0 if setup.any_island_stops else board.islands
+    for index in range(in_blocks(board.circle_count, LANES)):
+        dx, dy = board.xs[index] - middle_x, board.ys[index] - middle_y
+        past_halfway, left = dx * east + dy * north, dy * east - dx * north
+        flown = math.sqrt((half + past_halfway) * (half + past_halfway) + left * left)
+        outside = abs(left) * WIDEST_COSINE - (half - abs(past_halfway)) * WIDEST_SINE
+        obstacle = (index >= first) & (index != island) & (index != ship.island)
+        scratch.in_reach[index] = obstacle & (outside < board.radii[index] + margin)
+        scratch.past_halfway[index], scratch.left[index] = past_halfway, left
+        scratch.sharpness[index] = 1 / scatter(error, flown)
+
+    # Most circles lie well outside the widest routes. They are sifted out with no branch to mispredict.
+    count = 0
+    for index in range(board.circle_count):
         scratch.nearby[count] = index
-        count += int(within & (index != island) & (index != ship.island))
+        count += int(scratch.in_reach[index])
 
     for place in range(count):
-        circle = board.circles[scratch.nearby[place]]
-        dx, dy = circle.x - middle_x, circle.y - middle_y
-        past_halfway, left = dx * east + dy * north, dy * east - dx * north
-        late, forward = int(past_halfway > 0), half - abs(past_halfway)
-        kind = ASTRAY if scratch.nearby[place] < board.islands else LATE if past_halfway > circle.radius else EARLY
-        radius, width = circle.radius, scatter(error, distance(circle, ship.x, ship.y))
-        hidden = late * min(target.radius, half)  # what lies behind the ship or behind the shore is no risk
-        # Routes come in pairs, left then right. One that bends away from a circle meets it only near the line.
-        side, on_right, sharpness = abs(left), int(left < 0), 1 / width
-        for route in range(1, ROUTES, 2):
-            risk = risk_on_leg(route, half, forward, side, hidden, radius, sharpness)
-            routes.risks[kind, route + on_right] += (1 - routes.risks[kind, route + on_right]) * risk
-        if side < radius + width:
-            for route in range(0, ROUTES, 2):
-                risk = risk_on_leg(route, half, forward, side, hidden, radius, sharpness)
-                other = max(0, route - on_right)
-                routes.risks[kind, other] += (1 - routes.risks[kind, other]) * risk
+        index = scratch.nearby[place]
+        radius, sharpness = board.radii[index], scratch.sharpness[index]
+        past_halfway, left = scratch.past_halfway[index], scratch.left[index]
+        forward = half - abs(past_halfway)
+        kind = ASTRAY if index < board.islands else LATE if past_halfway > radius else EARLY
+        hidden = (past_halfway > 0) * min(shore, half)  # what lies behind the ship or behind the shore is no risk
+        for route in range(LANES):
+            along = forward * cosines[route] + left * sines[route]
+            gap = max(abs(left * cosines[route] - forward * sines[route]), along - half * secants[route])
+            risk = chance_to_touch(gap if along > hidden else FAR, radius, sharpness)
+            routes.risks[kind, route] += (1 - routes.risks[kind, route]) * risk
 
 
 @kernel
@@ -115,22 +114,24 @@ def turns_by(routes: Survey, route: int) -> float:
 @kernel
 def chart_trips(setup: Setup, seat: int, ship: Ship, routes: Survey, scratch: Scratch) -> None:
     """The quickest chains of flights between islands, by Floyd and Warshall. The last three are working space."""
-    islands, trips = setup.board.islands, setup.trips
+    islands = setup.board.islands
     for origin in range(islands):
         ship.x, ship.y, ship.island = setup.board.circles[origin].x, setup.board.circles[origin].y, origin
+        trips = setup.trips[seat, origin]
         for goal in range(islands):
-            trip = trips[seat, origin, goal]
-            trip.turns, trip.crashes, trip.first_stop = 0.0 if goal == origin else math.inf, 0.0, goal
+            turns, crashes = 0.0 if goal == origin else math.inf, 0.0
             if goal != origin:
                 survey(setup, ship, goal, setup.steering_error[seat], routes, scratch)
                 for route in range(ROUTES):
-                    if turns_by(routes, route) < trip.turns:
-                        trip.turns, trip.crashes = turns_by(routes, route), crash_chance(routes, route)
-            trip.nonstop = trip.turns
+                    if turns_by(routes, route) < turns:
+                        turns, crashes = turns_by(routes, route), crash_chance(routes, route)
+            trips.turns[goal], trips.nonstop[goal] = turns, turns
+            trips.crashes[goal], trips.first_stop[goal] = crashes, goal
     for stop in range(islands):
         for origin in range(islands):
+            trips, onward = setup.trips[seat, origin], setup.trips[seat, stop]
             for goal in range(islands):
-                trip, there, onward = trips[seat, origin, goal], trips[seat, origin, stop], trips[seat, stop, goal]
-                if there.turns + onward.turns < trip.turns:
-                    trip.turns, trip.crashes = there.turns + onward.turns, there.crashes + onward.crashes
-                    trip.first_stop = there.first_stop
+                if trips.turns[stop] + onward.turns[goal] < trips.turns[goal]:
+                    trips.turns[goal] = trips.turns[stop] + onward.turns[goal]
+                    trips.crashes[goal] = trips.crashes[stop] + onward.crashes[goal]
+                    trips.first_stop[goal] = trips.first_stop[stop]

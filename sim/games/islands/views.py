@@ -2,29 +2,29 @@
 
 from sim.games.islands.memory import fade_after
 from sim.games.islands.missions import treasure_island
-from sim.games.islands.state import CLUES, GONE, UNKNOWN, Sighting, State, View
-from sim.kit import Rng, below, kernel, shuffle
+from sim.games.islands.state import CLUES, GONE, PLACE_BLOCK, UNKNOWN, State, View, in_blocks
+from sim.kit import Rng, below, hot, kernel, shuffle
 
 
-@kernel
+@hot
 def observe(state: State, seat: int, view: View) -> None:
     turn = state.turn
     view.seat, view.turn, view.table = seat, turn, state.table
-    for place in range(state.setup.tile_count):
+    for place in range(in_blocks(state.setup.tile_count, PLACE_BLOCK)):
         tile = state.tiles[place]
-        known = (tile == GONE) | (state.tile_memory[seat, place].fades > turn)  # "or" would branch, at thrice the cost
+        known = (tile == GONE) | (state.tile_memory[seat].fades[place] > turn)  # "or" would branch, at thrice the cost
         view.tiles[place] = tile if known else UNKNOWN
     for card in range(CLUES):
-        view.clues[card] = state.clues[card] if state.clue_memory[seat, card].fades > turn else UNKNOWN
+        view.clues[card] = state.clues[card] if state.clue_memory[seat].fades[card] > turn else UNKNOWN
 
 
 @kernel
 def redraw_tiles(state: State, seat: int, rng: Rng) -> None:
     """Shuffle the tiles that the seat does not know, among their own places."""
     for place in range(state.setup.tile_count):
-        if state.tiles[place] != GONE and state.tile_memory[seat, place].fades <= state.turn:
+        if state.tiles[place] != GONE and state.tile_memory[seat].fades[place] <= state.turn:
             other = below(rng, place + 1)
-            while state.tiles[other] == GONE or state.tile_memory[seat, other].fades > state.turn:
+            while state.tiles[other] == GONE or state.tile_memory[seat].fades[other] > state.turn:
                 other = below(rng, place + 1)
             state.tiles[place], state.tiles[other] = state.tiles[other], state.tiles[place]
 
@@ -34,9 +34,9 @@ def redraw_clues(state: State, seat: int, rng: Rng) -> None:
     """Shuffle the unknown clues with those in the box, until they point to no island that was claimed wrongly."""
     while True:
         for card in range(state.setup.clue_count):
-            if card >= CLUES or state.clue_memory[seat, card].fades <= state.turn:
+            if card >= CLUES or state.clue_memory[seat].fades[card] <= state.turn:
                 other = below(rng, card + 1)
-                while other < CLUES and state.clue_memory[seat, other].fades > state.turn:
+                while other < CLUES and state.clue_memory[seat].fades[other] > state.turn:
                     other = below(rng, card + 1)
                 state.clues[card], state.clues[other] = state.clues[other], state.clues[card]
         if not state.table.ruled_out >> treasure_island(state) & 1:
@@ -44,12 +44,11 @@ def redraw_clues(state: State, seat: int, rng: Rng) -> None:
 
 
 @kernel
-def redraw_fading(sighting: Sighting, mine: bool, turn: int, span: float, rng: Rng) -> None:
+def redraw_fading(seen: int, fades: int, mine: bool, turn: int, span: float, rng: Rng) -> int:
     """A seat knows what it remembers now, but not for how long, nor what the others have forgotten."""
-    if mine and sighting.fades > turn:
-        sighting.fades = max(turn + 1, fade_after(turn, span, rng))
-    elif not mine and sighting.seen:
-        sighting.fades = fade_after(sighting.seen, span, rng)
+    if mine and fades > turn:
+        return max(turn + 1, fade_after(turn, span, rng))
+    return fade_after(seen, span, rng) if seen and not mine else fades
 
 
 @kernel
@@ -63,7 +62,10 @@ def redraw(state: State, seat: int, rng: Rng) -> None:
         other = card + below(rng, setup.damage_count - card)
         state.damage[card], state.damage[other] = state.damage[other], state.damage[card]
     for player in range(setup.players):
+        mine, tiles, clues = player == seat, state.tile_memory[player], state.clue_memory[player]
         for place in range(setup.tile_count):
-            redraw_fading(state.tile_memory[player, place], player == seat, state.turn, setup.tile_span[player], rng)
+            span = setup.tile_span[player]
+            tiles.fades[place] = redraw_fading(tiles.seen[place], tiles.fades[place], mine, state.turn, span, rng)
         for card in range(CLUES):
-            redraw_fading(state.clue_memory[player, card], player == seat, state.turn, setup.clue_span[player], rng)
+            span = setup.clue_span[player]
+            clues.fades[card] = redraw_fading(clues.seen[card], clues.fades[card], mine, state.turn, span, rng)

@@ -100,7 +100,7 @@ def find(p, half):
     my_turn(p)
     wanted = ship(p).wanted[half]
     place = next(place for place in range(p.state.setup.tile_count) if p.state.tiles[place] == wanted)
-    island = int(p.state.setup.island_of[place])
+    island = next(island for island in range(13) if p.state.setup.places[island] >> place & 1)
     land(p, island)
     p.play(act(Action.STAY, place - int(p.state.setup.first_place[island])))
 
@@ -113,7 +113,7 @@ def finish_mission(p):
 def show_clues(p, count=3, seat=0):
     ship(p, seat).clues_seen = count
     for card in range(count):
-        p.state.clue_memory[seat, card] = (1, 10**9)
+        p.state.clue_memory[seat].seen[card], p.state.clue_memory[seat].fades[card] = 1, 10**9
 
 
 def stack_damage(p, *symbols):

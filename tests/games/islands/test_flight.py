@@ -247,3 +247,15 @@ def test_every_path_keeps_out_of_the_holes_until_it_crashes():
     assert crashed.sum() > 100
     assert clearance[crashed] == pytest.approx(0, abs=1e-7)
     assert clearance[~crashed].min() > 0
+
+
+def test_the_last_hole_of_the_fullest_board_catches_a_ship_bound_for_the_last_island():
+    islets = [
+        {"name": f"Islet {n}", "kind": "island", "x": 0, "y": -8 + n, "radius": 0.2, "symbol": ""} for n in range(7)
+    ]
+    specks = [(-3 + n % 10 / 2, -17 + n // 10 / 2, 0.1) for n in range(99)]
+    p = game(board=board_with(*specks, (0, 0, 0.5)) + islets)
+    put(p, 0, 3)
+    assert p.legal() == [act(Action.FLY, island) for island in range(20)]
+    fly(p, 19)
+    assert "falls into Hole 100 at (0.0, 0.5)" in [text for _, text in p.events()]

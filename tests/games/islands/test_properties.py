@@ -110,7 +110,7 @@ def test_memory_is_the_chance_of_knowing_a_tile_five_rounds_later(rounds, fading
 
 def test_what_has_faded_is_not_in_the_view():
     p = game()
-    p.state.tile_memory[0, 4] = p.state.clue_memory[0, 2] = (1, 3)
+    p.state.tile_memory[0].fades[4] = p.state.clue_memory[0].fades[2] = 3
     p.state.turn = 2
     assert (p.view(0).tiles[4], p.view(0).clues[2]) == (p.state.tiles[4], p.state.clues[2])
     p.state.turn = 3

@@ -174,7 +174,7 @@ def test_missions_after_the_third_clue(spares, most):
 def test_a_spare_mission_shows_a_forgotten_clue_again():
     p = game()
     show_clues(p)
-    p.state.clue_memory[0, 1].fades = 1
+    p.state.clue_memory[0].fades[1] = 1
     finish_mission(p)
     assert p.view(0).clues.tolist() == p.state.clues[:3].tolist()
 
