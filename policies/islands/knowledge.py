@@ -1,7 +1,7 @@
 """What follows from a seat's memory of tiles and clues."""
 
 from sim.games.islands.state import CLUES, MOST_ISLANDS, NONE, PLACE_BLOCK, UNKNOWN, Action, View, in_blocks
-from sim.kit import Array, Legal, Record, Rng, act, array, below, happens, hot, is_legal, kernel, pick, uniform
+from sim.kit import Array, Legal, Record, Rng, act, array, below, happens, hot, is_legal, kernel, pick, sets, uniform
 
 
 @kernel
@@ -26,15 +26,6 @@ class Prospects(Record):
     last_find: int  # the turn in which `finds` was seen to change
 
 
-@kernel
-def count_bits(bits: int) -> int:
-    """Sums over pairs of bits, then fours, then bytes. The compiler knows this form, and makes it one instruction."""
-    bits -= bits >> 1 & 0x5555555555555555
-    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333)
-    bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F
-    return bits * 0x0101010101010101 >> 56 & 0xFF
-
-
 @hot
 def take_stock(view: View, prospects: Prospects) -> None:
     wanted = view.table.ships[view.seat].wanted
@@ -47,13 +38,13 @@ def take_stock(view: View, prospects: Prospects) -> None:
     for island in range(MOST_ISLANDS):
         places = int(view.setup.places[island])
         sure |= int(needed & places != 0) << island
-        prospects.unknown[island] = count_bits(unknown & places)
-    hidden = -count_bits(needed)
+        prospects.unknown[island] = sets.count(unknown & places)
+    hidden = -sets.count(needed)
     if first != NONE:
         hidden += int(view.table.on_islands[first])
     if second != NONE and second != first:
         hidden += int(view.table.on_islands[second])
-    prospects.sure, prospects.chance = sure, hidden / count_bits(unknown) if unknown else 0.0
+    prospects.sure, prospects.chance = sure, hidden / sets.count(unknown) if unknown else 0.0
 
 
 @kernel

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from policies.islands import POLICIES
-from policies.islands.knowledge import Prospects, count_bits, suspects, take_stock
+from policies.islands.knowledge import Prospects, suspects, take_stock
 from policies.islands.planner import Planner
 from sim.games.islands import flight
 from sim.games.islands.state import GONE, Action, Step
@@ -180,11 +180,6 @@ def test_a_survey_foresees_the_chance_of_a_crash_to_within_a_few_points(x):
             own.x, own.y = BELOW_ALBATROSS
             crashes += flight.fly(p.state, route, False, p.chance.steering[0]) == 13
         assert crashes / 1500 == pytest.approx(crash_chance(routes, route), abs=0.08)
-
-
-@pytest.mark.parametrize("bits", [0, 1, 0b1011 << 30, 2**60 - 1])
-def test_bits_are_counted_up_to_the_last_place_for_a_tile(bits):
-    assert count_bits(bits) == bits.bit_count()
 
 
 @pytest.mark.parametrize("copies", [3, 4, 6])

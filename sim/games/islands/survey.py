@@ -86,7 +86,7 @@ def survey(setup: Setup, ship: Ship, island: int, error: float, routes: Survey, 
         radius, sharpness = board.radii[index], scratch.sharpness[index]
         past_halfway, left = scratch.past_halfway[index], scratch.left[index]
         forward = half - abs(past_halfway)
-        kind = ASTRAY if index < board.islands else LATE if past_halfway > radius else EARLY
+        kind = max(ASTRAY * (index < board.islands), LATE * (past_halfway > radius))  # else EARLY, with no branch
         hidden = (past_halfway > 0) * min(shore, half)  # what lies behind the ship or behind the shore is no risk
         for route in range(LANES):
             along = forward * cosines[route] + left * sines[route]
