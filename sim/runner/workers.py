@@ -42,7 +42,7 @@ class Workers:
                 -1 if self.cluster else width,
                 prefer=prefer,
                 return_as="generator",
-                pre_dispatch="all",
+                pre_dispatch="all" if self.cluster else "2*n_jobs",
                 batch_size=1,
             )
             try:

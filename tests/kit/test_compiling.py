@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import sim
@@ -94,3 +95,16 @@ def test_a_field_with_a_name_of_numpys_is_refused():
 
         class Hand(kit.Record):
             size: int
+
+
+def test_a_hot_kernel_gives_the_plain_functions_result_to_the_last_bit():
+    def spread(values, out) -> float:
+        total = 0.0
+        for place in range(len(values)):
+            out[place] = values[place] * 0.1 + 1 / (values[place] + 3)
+            total += out[place]
+        return total
+
+    values, (plain, hot) = np.random.default_rng(1).random(101), np.zeros((2, 101))
+    assert kit.hot(spread)(values, hot) == spread(values, plain)
+    assert np.array_equal(hot, plain)

@@ -43,10 +43,6 @@ CARRYING = {
 }
 
 
-def _share(happened: pd.Series) -> Estimate:
-    return intervals.rate(int(happened.sum()), len(happened))
-
-
 def _estimate(row: pd.Series) -> Estimate:
     return Estimate(row["estimate"], row["low"], row["high"], row["n"])
 
@@ -67,7 +63,7 @@ def _ranking(wins: Mapping[str, pd.Series], column: str) -> pd.DataFrame:
         return intervals.paired_rates(int((rival & ~won).sum()), int((won & ~rival).sum()), len(won), z).low > 0
 
     rows = [
-        {column: name, "rank": 1 + sum(ahead(rival, won) for rival in wins.values()), **_share(won)._asdict()}
+        {column: name, "rank": 1 + sum(ahead(rival, won) for rival in wins.values()), **intervals.share(won)._asdict()}
         for name, won in wins.items()
     ]
     return pd.DataFrame(rows).sort_values("estimate", ascending=False, kind="stable", ignore_index=True)
@@ -106,15 +102,20 @@ def routes(result: Played) -> Finding:
         for name, route in itertools.product(STRATEGIES[:-1], ("dry", "wet"))
     }
     table = pd.DataFrame(
-        {"strategy": name, "route": route, **_share(games["won"])._asdict(), "taken": (games["route"] == route).mean()}
+        {
+            "strategy": name,
+            "route": route,
+            **intervals.share(games["won"])._asdict(),
+            "taken": (games["route"] == route).mean(),
+        }
         for (name, route), games in runs.items()
     )
     dry, wet = runs["tactician", "dry"], runs["tactician", "wet"]
     change = intervals.difference(dry["won"], wet["won"])
     verdict = "The dry route is safer" if change.high < 0 else "The wet route is safer" if change.low > 0 else None
     sentence = (
-        f"{verdict or 'The routes tie'}: tactician wins {_share(dry['won']).percent()} when it makes for the Crystal "
-        f"Tunnels and {_share(wet['won']).percent()} when it rides the drain, a difference of {change.points()}."
+        f"{verdict or 'The routes tie'}: tactician wins {intervals.share(dry['won']).percent()} when it makes for the Crystal "
+        f"Tunnels and {intervals.share(wet['won']).percent()} when it rides the drain, a difference of {change.points()}."
     )
     detail = (
         "Games are grouped by the route that the mice were told to take, whichever they ended on: grouping by the "
@@ -139,7 +140,7 @@ def settings(
         raise InputError("Give a target from 0 to 1, an end page, and an amount of cheese that Crumbles can hold.")
     table = pd.DataFrame(
         {"end_page": page, "crumbles_cheese": amount}
-        | _share(result.rerun(end_page=page, crumbles_cheese=amount).games["won"])._asdict()
+        | intervals.share(result.rerun(end_page=page, crumbles_cheese=amount).games["won"])._asdict()
         for amount, page in itertools.product(amounts, end_pages)
     )
     table["printed"] = (table["end_page"] == 6) & (table["crumbles_cheese"] == 3)
@@ -180,7 +181,7 @@ def pages(result: Played) -> Finding:
     games, limit = result.games, result.dials["end_page"]
     groups = {"won": games["won"], "not won": ~games["won"]}
     table = pd.DataFrame(
-        {"page": page, "ending": name, **_share(among & (games["page"] == page))._asdict()}
+        {"page": page, "ending": name, **intervals.share(among & (games["page"] == page))._asdict()}
         for name, among in groups.items()
         for page in range(1, max(limit, int(games["page"].max())) + 1)
     )
@@ -199,7 +200,7 @@ def pages(result: Played) -> Finding:
     wins = games[games["won"]]
     sentence = "No game was won, so every game ended early or at the end marker."
     if len(wins):
-        close = _share(wins["end_marker"] - wins["page"] == 1)
+        close = intervals.share(wins["end_marker"] - wins["page"] == 1)
         usual = wins["page"].median()
         sentence = f"Wins come on page {usual:g} at the median, and {close.percent()} of them on the last page."
     detail = "The end marker moves a page when Crumbles leaves the Drain Pipe, and for any achievements in play."
@@ -213,15 +214,15 @@ def losses(result: Played) -> Finding:
     endings = [name for name in ENDINGS if name == "out_of_time" or (lost["outcome"] == name).any()]
     table = pd.DataFrame(
         {"room": title(room), "ending": ENDINGS[ending]}
-        | _share((games["last_room"] == room.name.lower()) & (games["outcome"] == ending))._asdict()
+        | intervals.share((games["last_room"] == room.name.lower()) & (games["outcome"] == ending))._asdict()
         for ending, room in itertools.product(endings, Room)
     )
     sentence = "No game was lost."
     if len(lost):
         how, where = lost["outcome"].mode()[0], lost["last_room"].mode()[0]
         sentence = (
-            f'Of the games not won, {_share(lost["outcome"] == how).percent()} end as "{ENDINGS[how]}", and '
-            f"{_share(lost['last_room'] == where).percent()} end in the {title(Room[where.upper()])}, more than on "
+            f'Of the games not won, {intervals.share(lost["outcome"] == how).percent()} end as "{ENDINGS[how]}", and '
+            f"{intervals.share(lost['last_room'] == where).percent()} end in the {title(Room[where.upper()])}, more than on "
             "any other tile."
         )
     return Finding(
@@ -256,14 +257,14 @@ def carrying(result: Played) -> Finding:
     """Whether picking Crumbles up is worth the cheese that his cries put on the wheel."""
     runs = {name: result.rerun(policy=policy).games for name, policy in CARRYING.items()}
     table = pd.DataFrame(
-        {"carrying": name, **_share(games["won"])._asdict(), "pickups": games["pickups"].mean()}
+        {"carrying": name, **intervals.share(games["won"])._asdict(), "pickups": games["pickups"].mean()}
         for name, games in runs.items()
     )
     never, in_water, chosen, always = (games["won"] for games in runs.values())
     need = intervals.difference(never, chosen)
     sentence = (
         f"Carrying is {'worth it' if need.low > 0 else 'not detectably worth it'}: mice who never carry win "
-        f"{_share(never).percent()}, and those who carry only out of water {_share(in_water).percent()}. Carrying on "
+        f"{intervals.share(never).percent()}, and those who carry only out of water {intervals.share(in_water).percent()}. Carrying on "
         f"land too changes that by {intervals.difference(in_water, chosen).points()} when it seems to pay, and by "
         f"{intervals.difference(in_water, always).points()} when done whenever it gains ground."
     )
@@ -315,9 +316,10 @@ def wandering(result: Played) -> Finding:
         for name, wander in itertools.product(STRATEGIES, (0, 0.5, 1))
     }
     table = pd.DataFrame(
-        {"strategy": name, "wander": wander, **_share(games["won"])._asdict()} for (name, wander), games in runs.items()
+        {"strategy": name, "wander": wander, **intervals.share(games["won"])._asdict()}
+        for (name, wander), games in runs.items()
     )
-    straight, half, astray = (_share(runs["tactician", wander]["won"]) for wander in (0, 0.5, 1))
+    straight, half, astray = (intervals.share(runs["tactician", wander]["won"]) for wander in (0, 0.5, 1))
     ranking = _ranking({name: runs[name, 1]["won"] for name in STRATEGIES}, "strategy")
     leaders = list(ranking[ranking["rank"] == 1]["strategy"])
     sentence = (
