@@ -14,6 +14,7 @@ from sim.kit import charts
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
 from sim.kit.intervals import Estimate
+from sim.kit.phrases import listed
 from sim.runner.batches import Work
 from sim.runner.metrics import Metric, Moments, Tally, metrics_of
 from sim.runner.plan import Plan
@@ -162,13 +163,9 @@ def _sentence(rungs: list[Rung], usual: PolicySpec, metric: Metric, measure: str
         ties = [rung.name for rung, place in zip(rungs[1:], places[1:], strict=True) if place == 1]
         sentence = (
             f"Play moves {measure} from {metric.say(worst.strength())} with {worst.name} to "
-            f"{metric.say(best.strength())} with {best.name}{f', tied with {_listed(ties)}' * bool(ties)}"
+            f"{metric.say(best.strength())} with {best.name}{f', tied with {listed(ties)}' * bool(ties)}"
         )
     searches = [rung for rung in rungs if rung.spec.lookahead and rung.spec != usual]
     if ahead := [rung for rung in searches if sign(rung.upright(rung.lead.estimate()), len(searches)) > 0]:
         return f"{sentence}; {ahead[0].name} beats {usual.short} by {metric.say_change(ahead[0].lead.estimate())}."
     return f"{sentence}{f'; search does not detectably beat {usual.short}' * bool(searches)}."
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)

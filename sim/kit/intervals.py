@@ -14,6 +14,11 @@ class Estimate(NamedTuple):
     high: float
     n: int
 
+    @staticmethod
+    def in_row(row: Any) -> "Estimate":
+        """From a row of a table that has these four columns."""
+        return Estimate(row["estimate"], row["low"], row["high"], row["n"])
+
     def percent(self) -> str:
         """As in "61.6% (60.9 to 62.3)"."""
         return f"{100 * self.estimate:.1f}% ({100 * self.low:.1f} to {100 * self.high:.1f})"

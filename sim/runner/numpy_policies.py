@@ -30,7 +30,7 @@ class Views:
         return Views(column, self.setup) if column.dtype.names else column
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self._records.dtype.names:
+        if name.startswith("_") or name not in self._records.dtype.fields:
             raise AttributeError(f"the view has no field {name!r}; it has {', '.join(self._records.dtype.names)}")
         return self[name]
 

@@ -36,6 +36,7 @@ class Sitting:
         self.lanes = Lanes(engine, self.plan.policies, width)
         self.rows, self.ends = np.zeros(count, dtype_of(engine.game.row)), np.zeros(count, dtype_of(End))
         self.order = np.zeros(1, dtype_of(Order))
+        self.order_address = self.order.ctypes.data
         self.order[0] = (
             key_of(f"seed {seed}"),
             *(first, first, first + count),
@@ -62,7 +63,7 @@ class Sitting:
 
     def _advance(self) -> None:
         try:
-            failed = loop.play(self.order.ctypes.data)
+            failed = loop.play(self.order_address)
         except Exception as error:
             phases = self.lanes.records["phase"]
             failed = int(np.argmax((phases == Phase.DECIDING) | (phases == Phase.RULES) | (phases == Phase.OVER)))

@@ -1,7 +1,7 @@
 """The questions that only Cat's Cradle raises. Each takes a result and gives a finding."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 from typing import Any
 
@@ -14,7 +14,8 @@ from sim.games.cradle.checks import HANDY
 from sim.games.cradle.maps import title
 from sim.games.cradle.terms import MICE, Cause, Room
 from sim.kit import Finding, InputError, Played, charts, intervals
-from sim.kit.intervals import Estimate
+from sim.kit.intervals import Estimate, share
+from sim.kit.phrases import listed, unfinished
 
 STRATEGIES = ("tactician", "escort", "carry", "rush", "fight", "random")
 STAND_INS = "Absolute rates rest on stand-in maps and decks, so trust the comparisons more."
@@ -43,15 +44,6 @@ CARRYING = {
 }
 
 
-def _estimate(row: pd.Series) -> Estimate:
-    return Estimate(row["estimate"], row["low"], row["high"], row["n"])
-
-
-def _listed(names: Iterable[str]) -> str:
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 def _ranking(wins: Mapping[str, pd.Series], column: str) -> pd.DataFrame:
     """Best first. A rank is one more than the number of rivals that are clearly ahead on the same deals.
 
@@ -63,15 +55,10 @@ def _ranking(wins: Mapping[str, pd.Series], column: str) -> pd.DataFrame:
         return intervals.paired_rates(int((rival & ~won).sum()), int((won & ~rival).sum()), len(won), z).low > 0
 
     rows = [
-        {column: name, "rank": 1 + sum(ahead(rival, won) for rival in wins.values()), **intervals.share(won)._asdict()}
+        {column: name, "rank": 1 + sum(ahead(rival, won) for rival in wins.values()), **share(won)._asdict()}
         for name, won in wins.items()
     ]
     return pd.DataFrame(rows).sort_values("estimate", ascending=False, kind="stable", ignore_index=True)
-
-
-def _unfinished(runs: Iterable[pd.DataFrame]) -> str:
-    count = sum(int((games["outcome"] == "truncated").sum()) for games in runs)
-    return f" Unfinished games, {count:,} in all, count as not won." if count else ""
 
 
 def strategies(result: Played) -> Finding:
@@ -80,18 +67,18 @@ def strategies(result: Played) -> Finding:
     table = _ranking({name: games["won"] for name, games in runs.items()}, "strategy")
     best, leaders = table.iloc[0], table[table["rank"] == 1]["strategy"]
     others = table[table["rank"] > 1]
-    sentence = f"With {best['strategy']} the mice win {_estimate(best).percent()} of games"
-    sentence += f", tied with {_listed(leaders[1:])}" if len(leaders) > 1 else ""
+    sentence = f"With {best['strategy']} the mice win {Estimate.in_row(best).percent()} of games"
+    sentence += f", tied with {listed(leaders[1:])}" if len(leaders) > 1 else ""
     if len(others):
-        sentence += f"; with {others.iloc[0]['strategy']} they win {_estimate(others.iloc[0]).percent()}"
+        sentence += f"; with {others.iloc[0]['strategy']} they win {Estimate.in_row(others.iloc[0]).percent()}"
     if len(others) > 1:
-        sentence += f", and with {others.iloc[-1]['strategy']} {_estimate(others.iloc[-1]).percent()}"
+        sentence += f", and with {others.iloc[-1]['strategy']} {Estimate.in_row(others.iloc[-1]).percent()}"
     return Finding(
         f"{sentence}.",
         table,
         lambda ax: charts.bars(ax, table, "strategy", "Games won"),
         size=(7.5, 3.2),
-        detail=STAND_INS + _unfinished(runs.values()),
+        detail=STAND_INS + unfinished(runs.values()),
     )
 
 
@@ -105,7 +92,7 @@ def routes(result: Played) -> Finding:
         {
             "strategy": name,
             "route": route,
-            **intervals.share(games["won"])._asdict(),
+            **share(games["won"])._asdict(),
             "taken": (games["route"] == route).mean(),
         }
         for (name, route), games in runs.items()
@@ -114,12 +101,12 @@ def routes(result: Played) -> Finding:
     change = intervals.difference(dry["won"], wet["won"])
     verdict = "The dry route is safer" if change.high < 0 else "The wet route is safer" if change.low > 0 else None
     sentence = (
-        f"{verdict or 'The routes tie'}: tactician wins {intervals.share(dry['won']).percent()} when it makes for the Crystal "
-        f"Tunnels and {intervals.share(wet['won']).percent()} when it rides the drain, a difference of {change.points()}."
+        f"{verdict or 'The routes tie'}: tactician wins {share(dry['won']).percent()} when it makes for the Crystal "
+        f"Tunnels and {share(wet['won']).percent()} when it rides the drain, a difference of {change.points()}."
     )
     detail = (
         "Games are grouped by the route that the mice were told to take, whichever they ended on: grouping by the "
-        f"route taken would blame the drain for crossings that failed. {STAND_INS}{_unfinished(runs.values())}"
+        f"route taken would blame the drain for crossings that failed. {STAND_INS}{unfinished(runs.values())}"
     )
     return Finding(
         sentence,
@@ -140,7 +127,7 @@ def settings(
         raise InputError("Give a target from 0 to 1, an end page, and an amount of cheese that Crumbles can hold.")
     table = pd.DataFrame(
         {"end_page": page, "crumbles_cheese": amount}
-        | intervals.share(result.rerun(end_page=page, crumbles_cheese=amount).games["won"])._asdict()
+        | share(result.rerun(end_page=page, crumbles_cheese=amount).games["won"])._asdict()
         for amount, page in itertools.product(amounts, end_pages)
     )
     table["printed"] = (table["end_page"] == 6) & (table["crumbles_cheese"] == 3)
@@ -166,12 +153,12 @@ def settings(
 
     nearest = table.loc[(table["estimate"] - target).abs().idxmin()]
     opening = "".join(
-        f"As printed, the mice win {_estimate(row).percent()}. " for _, row in table[table["printed"]].iterrows()
+        f"As printed, the mice win {Estimate.in_row(row).percent()}. " for _, row in table[table["printed"]].iterrows()
     )
     sentence = (
         f"{opening}Over these settings the rate runs from {table['estimate'].min():.0%} to "
         f"{table['estimate'].max():.0%}, and is nearest {target:.0%} with {said(nearest)}: "
-        f"{_estimate(nearest).percent()}."
+        f"{Estimate.in_row(nearest).percent()}."
     )
     return Finding(sentence, table, draw, size=(7.5, 4.6), detail=f"Every cell plays the same deals. {STAND_INS}")
 
@@ -181,7 +168,7 @@ def pages(result: Played) -> Finding:
     games, limit = result.games, result.dials["end_page"]
     groups = {"won": games["won"], "not won": ~games["won"]}
     table = pd.DataFrame(
-        {"page": page, "ending": name, **intervals.share(among & (games["page"] == page))._asdict()}
+        {"page": page, "ending": name, **share(among & (games["page"] == page))._asdict()}
         for name, among in groups.items()
         for page in range(1, max(limit, int(games["page"].max())) + 1)
     )
@@ -200,7 +187,7 @@ def pages(result: Played) -> Finding:
     wins = games[games["won"]]
     sentence = "No game was won, so every game ended early or at the end marker."
     if len(wins):
-        close = intervals.share(wins["end_marker"] - wins["page"] == 1)
+        close = share(wins["end_marker"] - wins["page"] == 1)
         usual = wins["page"].median()
         sentence = f"Wins come on page {usual:g} at the median, and {close.percent()} of them on the last page."
     detail = "The end marker moves a page when Crumbles leaves the Drain Pipe, and for any achievements in play."
@@ -214,15 +201,15 @@ def losses(result: Played) -> Finding:
     endings = [name for name in ENDINGS if name == "out_of_time" or (lost["outcome"] == name).any()]
     table = pd.DataFrame(
         {"room": title(room), "ending": ENDINGS[ending]}
-        | intervals.share((games["last_room"] == room.name.lower()) & (games["outcome"] == ending))._asdict()
+        | share((games["last_room"] == room.name.lower()) & (games["outcome"] == ending))._asdict()
         for ending, room in itertools.product(endings, Room)
     )
     sentence = "No game was lost."
     if len(lost):
         how, where = lost["outcome"].mode()[0], lost["last_room"].mode()[0]
         sentence = (
-            f'Of the games not won, {intervals.share(lost["outcome"] == how).percent()} end as "{ENDINGS[how]}", and '
-            f"{intervals.share(lost['last_room'] == where).percent()} end in the {title(Room[where.upper()])}, more than on "
+            f'Of the games not won, {share(lost["outcome"] == how).percent()} end as "{ENDINGS[how]}", and '
+            f"{share(lost['last_room'] == where).percent()} end in the {title(Room[where.upper()])}, more than on "
             "any other tile."
         )
     return Finding(
@@ -257,14 +244,14 @@ def carrying(result: Played) -> Finding:
     """Whether picking Crumbles up is worth the cheese that his cries put on the wheel."""
     runs = {name: result.rerun(policy=policy).games for name, policy in CARRYING.items()}
     table = pd.DataFrame(
-        {"carrying": name, **intervals.share(games["won"])._asdict(), "pickups": games["pickups"].mean()}
+        {"carrying": name, **share(games["won"])._asdict(), "pickups": games["pickups"].mean()}
         for name, games in runs.items()
     )
     never, in_water, chosen, always = (games["won"] for games in runs.values())
     need = intervals.difference(never, chosen)
     sentence = (
         f"Carrying is {'worth it' if need.low > 0 else 'not detectably worth it'}: mice who never carry win "
-        f"{intervals.share(never).percent()}, and those who carry only out of water {intervals.share(in_water).percent()}. Carrying on "
+        f"{share(never).percent()}, and those who carry only out of water {share(in_water).percent()}. Carrying on "
         f"land too changes that by {intervals.difference(in_water, chosen).points()} when it seems to pay, and by "
         f"{intervals.difference(in_water, always).points()} when done whenever it gains ground."
     )
@@ -292,10 +279,10 @@ def parties(result: Played) -> Finding:
     best, worst, ties = table.iloc[0], table.iloc[-1], int((table["rank"] == 1).sum()) - 1
     tied = f", tied with {ties} other{'s' * (ties > 1)}" if ties else ""
     sentence = (
-        f"Of {len(table)} legal parties, {best['party']} win most often, at {_estimate(best).percent()}{tied}; "
-        f"{worst['party']} win least, at {_estimate(worst).percent()}."
+        f"Of {len(table)} legal parties, {best['party']} win most often, at {Estimate.in_row(best).percent()}{tied}; "
+        f"{worst['party']} win least, at {Estimate.in_row(worst).percent()}."
         if ties < len(table) - 1
-        else f"No legal party is detectably ahead of another; {best['party']} win {_estimate(best).percent()}."
+        else f"No legal party is detectably ahead of another; {best['party']} win {Estimate.in_row(best).percent()}."
     )
     shown = table.assign(party=table["party"] + "  (" + table["rank"].astype(str) + ")")
     return Finding(
@@ -305,7 +292,7 @@ def parties(result: Played) -> Finding:
         size=(7.5, 1.2 + 0.28 * len(table)),
         detail="A rank is one more than the number of parties clearly ahead, so equal ranks are ties. "
         "Each hero starts with the one ability card in its table, which real players would choose. "
-        f"Most of the heroes' numbers are unverified.{_unfinished(runs.values())}",
+        f"Most of the heroes' numbers are unverified.{unfinished(runs.values())}",
     )
 
 
@@ -316,15 +303,14 @@ def wandering(result: Played) -> Finding:
         for name, wander in itertools.product(STRATEGIES, (0, 0.5, 1))
     }
     table = pd.DataFrame(
-        {"strategy": name, "wander": wander, **intervals.share(games["won"])._asdict()}
-        for (name, wander), games in runs.items()
+        {"strategy": name, "wander": wander, **share(games["won"])._asdict()} for (name, wander), games in runs.items()
     )
-    straight, half, astray = (intervals.share(runs["tactician", wander]["won"]) for wander in (0, 0.5, 1))
+    straight, half, astray = (share(runs["tactician", wander]["won"]) for wander in (0, 0.5, 1))
     ranking = _ranking({name: runs[name, 1]["won"] for name in STRATEGIES}, "strategy")
     leaders = list(ranking[ranking["rank"] == 1]["strategy"])
     sentence = (
         f"Tactician wins {straight.percent()} when Crumbles follows the music, {half.percent()} when half his steps "
-        f"are random and {astray.percent()} when all are; then {_listed(leaders)} "
+        f"are random and {astray.percent()} when all are; then {listed(leaders)} "
         f"{'tie for best' if len(leaders) > 1 else 'does best'}."
     )
 
@@ -333,4 +319,4 @@ def wandering(result: Played) -> Finding:
         ax.set_xticks([0, 0.5, 1])
         ax.set_xlabel("Share of Crumbles' steps that are random (wander)")
 
-    return Finding(sentence, table, draw, detail=f"As printed, wander is 0.{_unfinished(runs.values())}")
+    return Finding(sentence, table, draw, detail=f"As printed, wander is 0.{unfinished(runs.values())}")

@@ -194,7 +194,7 @@ def confusions(result: Played) -> Finding:
         first = table.iloc[0]
         sentence = (
             f"Among the most confused cards are {first['pair']}: dealt together, one is taken for the other "
-            f"{intervals.Estimate(*first.iloc[:4]).percent()} of the time, "
+            f"{intervals.Estimate.in_row(first).percent()} of the time, "
             f"against {typical.percent()} for any two cards."
         )
 

@@ -14,6 +14,7 @@ from sim.games.islands.drawing import draw_board, draw_flights
 from sim.games.islands.state import MOST_DAMAGE, MOST_PLAYERS
 from sim.kit import Finding, InputError, Played, charts, intervals
 from sim.kit.intervals import Estimate
+from sim.kit.phrases import listed, unfinished
 
 BOX_MINUTES = 20
 ERRORS = (0.0, 0.1, 0.2, 0.3, 0.4)
@@ -24,11 +25,6 @@ Z_OF_THREE = 2.394  # 95% for three player counts together (Bonferroni)
 
 def _won_by(games: pd.DataFrame, seat: int) -> pd.Series:
     return games["winner"].fillna(-1).astype(int) == seat
-
-
-def _listed(parts: Iterable[str]) -> str:
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _signed(change: Estimate, unit: str) -> str:
@@ -55,8 +51,7 @@ def _by_players(result: Played) -> tuple[dict[int, pd.DataFrame], str]:
 
 
 def _unfinished(runs: Iterable[pd.DataFrame]) -> str:
-    most = max(float((games["outcome"] == "truncated").mean()) for games in runs)
-    return f" Up to {most:.1%} of games hit the turn cap, and count at that length with no winner." * (most > 0)
+    return unfinished(runs, "at the length of the turn cap, with no winner")
 
 
 def seats(result: Played) -> Finding:
@@ -87,12 +82,12 @@ def seats(result: Played) -> Finding:
     sentence = "No game had a winner."
     if known:
         effects = [
-            f"{effect} with {_listed(counts)} players"
+            f"{effect} with {listed(counts)} players"
             for effect in ("helps", "hurts")
             if (counts := [str(players) for players in known if verdicts[players] == effect])
         ]
         verdict = " but ".join(effects) or "makes no detectable difference"
-        each = _listed(f"{lead.points()} with {players} players" for players, lead in known.items())
+        each = listed(f"{lead.points()} with {players} players" for players, lead in known.items())
         sentence = f"Going first {verdict}: against an even share, seat 0 stands at {each}."
     detail = f"Start spaces are dealt at random. The verdict allows for testing three player counts at once.{detail}"
     return Finding(sentence, table, draw, size=(7.5, 4.2), detail=detail)
@@ -119,7 +114,7 @@ def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
     most = max(played)
     sentence = (
         f"At {seconds:g} seconds a turn, the share of games over within {minutes:g} minutes is "
-        f"{_listed(f'{fit.percent()} with {players} players' for players, fit in fits.items())}; "
+        f"{listed(f'{fit.percent()} with {players} players' for players, fit in fits.items())}; "
         f"the median game of {most} takes {medians[most].number(1, 'minutes')}."
     )
     slowest = 60 * minutes / intervals.quantile(played[most]["turns"], 0.5).estimate

@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from sim.games.myriades.state import MOST_PLAYERS
-from sim.games.myriades.variants import estimate_in, first_policy, first_seat, table_of, unfinished
+from sim.games.myriades.variants import first_policy, first_seat, table_of
 from sim.kit import Finding, Played, charts, intervals
+from sim.kit.phrases import unfinished
 
 RATIO = "How many times as fast the faster player is"
 RATIOS = (1, 1.1, 1.25, 1.5, 1.75, 2)
@@ -59,7 +60,7 @@ def catch_up(result: Played) -> Finding:
 
     detail = (
         "Two players, alike but for speed. The more a player's speed varies between rounds (the dial unevenness), "
-        f"the flatter these curves. {_played_by(policy)}{unfinished(*duels.values())}"
+        f"the flatter these curves. {_played_by(policy)}{unfinished(duels.values())}"
     )
     return Finding(sentence, table, draw, size=(8.5, 3.8), detail=detail)
 
@@ -83,7 +84,7 @@ def handicap(result: Played) -> Finding:
         {"ratio": ratio, **intervals.share(games["winner"].dropna() == 1)._asdict()} for ratio, games in duels.items()
     )
     even, low, high = (even_ratio(HANDICAP_RATIOS, table[end]) for end in ("estimate", "low", "high"))
-    twice = estimate_in(table.set_index("ratio").loc[2])
+    twice = intervals.Estimate.in_row(table.set_index("ratio").loc[2])
     if table["n"].min() == 0:
         sentence = "Too few games finished to tell what the handicap makes up for."
     else:
@@ -105,7 +106,7 @@ def handicap(result: Played) -> Finding:
 
     detail = (
         "To find the ratio for a child and an adult, time both on the same cards, leaving out checks and reveals. "
-        f"{_played_by(policy)}{unfinished(*duels.values(), counted='in no share here')}"
+        f"{_played_by(policy)}{unfinished(duels.values(), counted='in no share here')}"
     )
     return Finding(sentence, table, draw, detail=detail)
 
@@ -133,7 +134,7 @@ def comebacks(result: Played) -> Finding:
         charts.bars(ax, table, "behind", "Share of games", by="rules")
         ax.set_ylabel("Cards by which the winner trailed")
 
-    return Finding(sentence, table, draw, size=(8.5, 3.6), detail=_played_by(policy) + unfinished(*played.values()))
+    return Finding(sentence, table, draw, size=(8.5, 3.6), detail=_played_by(policy) + unfinished(played.values()))
 
 
 def length(result: Played) -> Finding:
@@ -148,8 +149,9 @@ def length(result: Played) -> Finding:
     )
     medians = table[table["game"] == "Median"].set_index("players")
     sentence = (
-        f"The median game lasts {estimate_in(medians.loc[2]).number(2, 'minutes')} with two players and "
-        f"{estimate_in(medians.loc[MOST_PLAYERS]).number()} with five; the mean number of rounds goes from "
+        f"The median game lasts {intervals.Estimate.in_row(medians.loc[2]).number(2, 'minutes')} with two players and "
+        f"{intervals.Estimate.in_row(medians.loc[MOST_PLAYERS]).number()} with five; "
+        "the mean number of rounds goes from "
         f"{intervals.mean(played[2]['rounds']).number()} to "
         f"{intervals.mean(played[MOST_PLAYERS]['rounds']).number()}."
     )
@@ -162,6 +164,6 @@ def length(result: Played) -> Finding:
 
     detail = (
         f"The time scale is assumed, and setting up is left out. Listed lengths are from reviews. {_played_by(policy)}"
-        f"{unfinished(*played.values(), counted='at the time that they stopped')}"
+        f"{unfinished(played.values(), counted='at the time that they stopped')}"
     )
     return Finding(sentence, table, draw, size=(8.5, 3.6), detail=detail)

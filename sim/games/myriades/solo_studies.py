@@ -9,8 +9,9 @@ from matplotlib.ticker import NullFormatter, PercentFormatter, ScalarFormatter
 
 from sim.games.myriades.setup import card_label, slowest_first, solution_counts
 from sim.games.myriades.state import TILE_COUNTS
-from sim.games.myriades.variants import estimate_in, first_policy, table_of, unfinished
+from sim.games.myriades.variants import first_policy, table_of
 from sim.kit import Finding, Played, charts, intervals
+from sim.kit.phrases import unfinished
 
 ASSUMED = "The time scale is assumed until it is fitted to real solo times."
 UNFINISHED = "Unfinished"
@@ -68,7 +69,9 @@ def ranks(result: Played) -> Finding:
     )
     typical = played["deductive", 1]
     usual = max(_rank_shares(typical), key=lambda row: row["estimate"])
-    earned = f', and most often earns "{usual["rank"]}", in {estimate_in(pd.Series(usual)).percent()} of games'
+    earned = (
+        f', and most often earns "{usual["rank"]}", in {intervals.Estimate.in_row(pd.Series(usual)).percent()} of games'
+    )
     sentence = (
         f"At speed 1 a deductive player's median time is {_median(typical)}{earned * bool(usual['estimate'])}; "
         f"a greedy player's is {_median(played['greedy', 1])}."
@@ -119,7 +122,7 @@ def rank_cuts(result: Played) -> Finding:
 
     detail = (
         "A well-cut rank has a tall peak of its own. The player quoted is the one whose median is nearest the middle "
-        f"of the limits. {ASSUMED}{unfinished(*played.values(), counted='in no rank')}"
+        f"of the limits. {ASSUMED}{unfinished(played.values(), counted='in no rank')}"
     )
     return Finding(sentence, table, draw, size=(8.5, 3.8), detail=detail)
 
@@ -190,6 +193,6 @@ def cards(result: Played) -> Finding:
 
     detail = (
         "Solutions are counted exactly. The two cards are chosen on half of the games and measured on the other half, "
-        f"over all tile counts. {ASSUMED}{unfinished(solo.games, counted='only for the cards that were solved')}"
+        f"over all tile counts. {ASSUMED}{unfinished([solo.games], counted='only for the cards that were solved')}"
     )
     return Finding(_extremes(solves) + _few_against_many(solves), table, draw, size=(8, 4.2), detail=detail)

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import pandas as pd
-
-from sim.kit import Played, intervals
+from sim.kit import Played
 
 
 def first_seat(result: Played, dial: str) -> Any:
@@ -20,13 +18,3 @@ def table_of(result: Played, players: int, policy: Any, games: int | None = None
     """Players as skilled as the result's seat 0, with no handicap. Values for each seat fit only one size of table."""
     alike = {dial: first_seat(result, dial) for dial in ("speed", "miscount", "unevenness")} | {"handicap": False}
     return result.rerun(games, players=players, policy=policy, **alike | changes)
-
-
-def estimate_in(row: pd.Series) -> intervals.Estimate:
-    return intervals.Estimate(*row[list(intervals.Estimate._fields)])
-
-
-def unfinished(*played: pd.DataFrame, counted: str = "as games that nobody won") -> str:
-    """A sentence of small print, after a space, if any game was truncated."""
-    count = sum(int((games["outcome"] == "truncated").sum()) for games in played)
-    return f" {count:,} of {sum(map(len, played)):,} games were stopped unfinished, and count {counted}." * bool(count)
