@@ -16,6 +16,7 @@ from sim.analysis.settings import in_words
 from sim.kit import charts, intervals
 from sim.kit.finding import Finding
 from sim.kit.intervals import Estimate
+from sim.kit.phrases import listed
 from sim.runner.metrics import Metric
 from sim.runner.scenario import Scenario, plan_of
 
@@ -73,7 +74,9 @@ def assumptions(
     elif detected:
         top = table.iloc[0]
         share = f"{top.share:.0%} of the spread ({100 * top.low:.0f} to {100 * top.high:.0f})"
-        sentence += f", and {table.index[0]} matters most, with {share}."
+        rivals = [name for name in table.index[1:] if table.loc[name, "share"] >= top.low > 0][:3]
+        close = f", though {listed(rivals)} may matter as much" * bool(rivals)
+        sentence += f", and {table.index[0]} matters most, with {share}{close}."
     else:
         sentence += ", and no single input has a detectable effect."
 

@@ -6,7 +6,7 @@ from typing import Any
 
 def listed(parts: Iterable[str]) -> str:
     """As in "a, b and c"."""
-    *first, last = parts
+    *first, last = list(parts) or [""]
     return f"{', '.join(first)} and {last}" if first else last
 
 

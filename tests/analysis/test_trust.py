@@ -61,3 +61,7 @@ def test_solo_myriades_ranks_the_quickest_policy_first_and_takes_precision_for_i
     assert list(sim.ladder(solo, 100, policies=["greedy"], seed=1).table["policy"]) == ["deductive", "greedy"]
     assert len(sim.run(solo, precision=0.05, seed=1).games) < 500
     assert not any(name.startswith("rank") for name in sim.run(solo.replace(players=2), 5).summary().index)
+
+
+def test_a_ladder_with_a_clear_winner_names_no_tie():
+    assert str(sim.ladder(sim.Scenario(PIG), 500, policies=["random"], seed=1)).endswith("with hold.")

@@ -114,8 +114,8 @@ def stormy(result: Played) -> Finding:
     perfect = [intervals.share(games["band"] == games["band"].cat.categories[-1]) for games in (calm, night)]
     verdict = "harder" if total.high < 0 else "easier" if total.low > 0 else "not detectably harder"
     sentence = (
-        f"Stormy is {verdict}: the win rate moves by {total.points()}, of which "
-        f"{effects['Remembering two clues'].points()} is the assumed cost of remembering two clues, and the top band "
+        f"Stormy is {verdict}: the win rate moves by {total.points()}, where "
+        f"the assumed cost of remembering two clues alone is {effects['Remembering two clues'].points()}; the top band "
         f"goes from {perfect[0].percent()} of games to {perfect[1].percent()}."
     )
     label = "Change in the win rate from Calm to Stormy (points)"
