@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from time import process_time
 
 import numpy as np
 from measuring import heading, report, seconds
@@ -29,7 +30,9 @@ def cores() -> None:
     def two_against_one(game: str) -> None:
         scenario = sim.Scenario(game)
         games = games_for(scenario, 2)
-        report(Path(game).stem, lambda: run_seconds(scenario, games, 1) / run_seconds(scenario, games, 2), "1.85")
+        report(
+            Path(game).stem.title(), lambda: run_seconds(scenario, games, 1) / run_seconds(scenario, games, 2), "1.85"
+        )
 
     heading("Two cores against one", "Times as fast")
     for game in [PIG, *game_names()]:
@@ -139,23 +142,28 @@ def logs() -> None:
 
 
 def cluster() -> None:
-    """Batches of one game each, so that nearly all the time is overhead."""
+    """The scheduler runs in this process, so this process's time is the part that more workers cannot share."""
     import distributed
-
-    from sim.runner import batches
-    from sim.runner.workers import Workers
 
     local = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 2, "threads_per_worker": 1}
     with distributed.LocalCluster(**local) as started:
-        plan, workers = plan_of(sim.Scenario("echo")), Workers(cluster=started.scheduler_address)
 
-        def play(count: int) -> float:
-            works = [batches.Work((plan,), 1, 1, first) for first in range(count)]
-            return seconds(lambda: list(batches.play(works, workers)))
+        def overhead(game: str) -> None:
+            scenario = sim.Scenario(game)
+            batch = plan_of(scenario).game.batch
 
-        play(20)
-        heading("On a cluster", "Milliseconds")
-        report("Overhead for each batch", lambda: 1000 * (play(420) - play(20)) / 400, "")
+            def play(batches: int) -> float:
+                return seconds(
+                    lambda: sim.run(scenario, batch * batches, cluster=started.scheduler_address), process_time
+                )
+
+            play(4)
+            work = 1000 * min(run_seconds(scenario, batch, 1) for _ in range(5))
+            report(f"{game.title()}, whose batch is {work:.0f} ms of work", lambda: 1000 * play(192) / 192, "")
+
+        heading("Client and scheduler, for each batch", "Milliseconds")
+        for game in ("cradle", "echo"):
+            overhead(game)
 
 
 if __name__ == "__main__":

@@ -22,14 +22,16 @@ MARKS = (
 def read_bytes(path: Path, most: int) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(most + 1)
+            content = bytearray()
+            while len(content) <= most and (piece := file.read(limits.MEGABYTE)):
+                content += piece
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file. Check the name and the folder.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', error)}).") from None
     if len(content) > most:
         raise InputError(f"{path}: larger than the limit of {most // limits.MEGABYTE} MB. Save only the part you need.")
-    return content
+    return bytes(content)
 
 
 def decode(content: bytes, name: object) -> str:

@@ -25,6 +25,8 @@ from sim.runner.workers import Workers
 
 # joblib holds finished results until they are read, so it is given only so many at a time.
 BATCHES_PER_WORKER = 48
+GAMES_IN_HAND = 20_000_000
+BATCHES_IN_A_DASK_TASK = 64  # a scheduler takes about as long over a task as a worker does over a batch
 PROCESSES_PAY_AFTER = 3.0  # seconds of work; starting them takes about half that
 
 
@@ -97,7 +99,7 @@ class RemotePlayer:
 
 def _packed(work: Work) -> bytes:
     try:
-        return pack(work)
+        return pack(Work(work.plans, work.seed, 0))
     except Exception as error:
         raise InputError(
             f'The policy "{work.plans[0].policy_names}" or its game cannot be sent to workers ({error}). '
@@ -165,11 +167,22 @@ def _played(tasks: Iterator[Task], workers: Workers, in_python: bool, total: int
     yield from _shared_out(tasks, workers, in_python)
 
 
+def _next_window(tasks: Iterator[Task], most: int) -> list[Task]:
+    window, games = [], 0
+    for task in itertools.islice(tasks, most):
+        window.append(task)
+        if (games := games + task.count * len(task.player.engines)) > GAMES_IN_HAND:
+            break
+    return window
+
+
 def _shared_out(tasks: Iterator[Task], workers: Workers, in_python: bool) -> Iterator[tuple[Task, list[Batch]]]:
     import joblib
 
     with workers.pool(processes=in_python) as (parallel, width):
-        while window := list(itertools.islice(tasks, BATCHES_PER_WORKER * width)):
+        while window := _next_window(tasks, width * BATCHES_PER_WORKER * (4 if workers.cluster else 1)):
+            if workers.cluster:
+                parallel.batch_size = max(1, min(BATCHES_IN_A_DASK_TASK, len(window) // (3 * width)))
             shelved = [task.shelved() for task in window]
             calls = [
                 joblib.delayed(task.player)(task.first, task.count)
