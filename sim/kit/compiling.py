@@ -88,8 +88,9 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         return self._hints
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if is_own(self.__module__) and not self.py_func.__closure__:
-            return _imported, (self.__module__, self.py_func.__name__)
+        name = self.py_func.__name__
+        if is_own(self.__module__) and getattr(sys.modules[self.__module__], name, None) is self:
+            return _imported, (self.__module__, name)
         return functools.partial(Kernel, hot=self.hot), (self.function, self.hints)
 
     def fingerprint(self, walk: Fingerprinter) -> str:

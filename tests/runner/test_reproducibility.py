@@ -130,3 +130,11 @@ def test_a_game_compiled_as_one_piece_plays_as_it_does_in_parts():
     plan = plan_of(sim.Scenario(PIG))
     apart = dataclasses.replace(plan, game=dataclasses.replace(plan.game, inline=False))
     assert np.array_equal(Engine(plan).play(1, 0, 500)["turns"], Engine(apart).play(1, 0, 500)["turns"])
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_a_game_and_its_default_policy_play_the_same_in_another_process(game):
+    scenario = sim.Scenario(game)
+    with joblib.parallel_config(backend="loky"):
+        elsewhere = sim.run(scenario, 50, seed=1, jobs=2)
+    assert elsewhere.games.equals(sim.run(scenario, 50, seed=1, jobs=1).games)
