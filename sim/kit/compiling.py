@@ -175,7 +175,7 @@ class _Store(NullCache):  # type: ignore[misc]
 @functools.cache
 def _announce() -> None:
     kept = "Later starts reuse it." if cache.folder() else "Set BOARDSIM_CACHE to a writable folder to keep it."
-    print(f"Compiling rules to machine code, which can take a minute or two. {kept}", file=sys.stderr)
+    print(f"Compiling rules to machine code, which can take up to a minute. {kept}", file=sys.stderr)
 
 
 def _imported(module: str, name: str) -> Any:
