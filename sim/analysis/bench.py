@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sim.analysis.differences import Paired
 from sim.kit.fingerprint import digest
+from sim.kit.intervals import Estimate
 from sim.runner import batches
 from sim.runner.batches import Work
 from sim.runner.columns import Batch
@@ -42,6 +44,17 @@ class Bench:
         for index, (batch,) in self.play(works):
             tallies[index].add(batch)
         return tallies
+
+    def paired(self, plans: tuple[Plan, ...]) -> tuple[Tally, Tally, dict[str, Estimate]]:
+        """Two plans on the same deals: the tally of each, and second minus first for every metric that both have."""
+        before, after = (Tally(plan.columns) for plan in plans)
+        pairs = {name: Paired(metric) for name, metric in before.metrics.items() if name in after.metrics}
+        for _, (one, other) in self.play([Work(plans, self.seed, self.games)]):
+            before.add(one)
+            after.add(other)
+            for name, pair in pairs.items():
+                pair.add(before.metrics[name].values(one), after.metrics[name].values(other))
+        return before, after, {name: pair.estimate() for name, pair in pairs.items()}
 
     def method(self, each: str) -> str:
         return f"{self.games:,} games {each}, seed {self.seed}; intervals are 95%."

@@ -5,14 +5,13 @@ import math
 import pandas as pd
 
 from sim.analysis.bench import Bench, chosen_metric, meaning, small_print, unfinished
-from sim.analysis.differences import Paired, sign
+from sim.analysis.differences import sign
 from sim.analysis.settings import spoken
 from sim.kit import charts
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
 from sim.kit.intervals import Estimate, Z
-from sim.runner.batches import Work
-from sim.runner.metrics import Metric, Tally
+from sim.runner.metrics import Metric
 from sim.runner.plan import Plan
 from sim.runner.scenario import Scenario, plan_of
 
@@ -53,15 +52,7 @@ def compare(
     plans, bench = same_game(a, b), Bench.checked(games, seed, jobs, cluster)
     chosen = chosen_metric(plans[0], metric)
     chosen_metric(plans[1], chosen.name)
-    before, after = tallies = [Tally(plan.columns) for plan in plans]
-    pairs = {name: Paired(each) for name, each in before.metrics.items() if name in after.metrics}
-    for _, (one, other) in bench.play([Work(plans, bench.seed, bench.games)]):
-        before.add(one)
-        after.add(other)
-        for name, pair in pairs.items():
-            pair.add(before.metrics[name].values(one), after.metrics[name].values(other))
-
-    changes = {name: pair.estimate() for name, pair in pairs.items()}
+    before, after, changes = bench.paired(plans)
     # The same scenario differs from itself in no game at all, played or not.
     identical = a == b and not any(change.estimate for change in changes.values() if change.n)
     if identical:
@@ -78,8 +69,8 @@ def compare(
     )
     moved = [
         name
-        for name, pair in pairs.items()
-        if name == chosen.name or (chosen.is_rate and pair.metric.is_rate and changes[name].estimate)
+        for name, change in changes.items()
+        if name == chosen.name or (chosen.is_rate and before.metrics[name].is_rate and change.estimate)
     ]
     drawn = table.loc[sorted(moved, key=lambda name: name != chosen.name)[:MOST_ROWS_DRAWN]]
     drawn = drawn.rename(columns={"difference": "estimate"}).reset_index()
@@ -89,7 +80,7 @@ def compare(
         table,
         lambda ax: charts.changes(ax, drawn, "metric", label, percent=chosen.is_rate),
         size=(7.5, 1.2 + 0.42 * len(drawn)),
-        detail=small_print(meaning(chosen), bench.method("on the same deals"), unfinished(tallies)),
+        detail=small_print(meaning(chosen), bench.method("on the same deals"), unfinished([before, after])),
     )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.stats import qmc
 
 from sim.analysis.bench import Bench
-from sim.analysis.differences import Paired
 from sim.analysis.worlds import assumed_dials, world
 from sim.kit.errors import InputError
 from sim.kit.intervals import Estimate
@@ -134,12 +133,8 @@ class Worlds:
     def _as_given(self) -> dict[str, Estimate]:
         if len(self.plans) == 1:
             return self.bench.tallies(self.plans)[0].estimates()
-        first, second = (metrics_of(plan.columns) for plan in self.plans)
-        pairs = {name: Paired(first[name]) for name in _shared_metrics(self.plans)}
-        for _, (one, other) in self.bench.play([Work(self.plans, self.bench.seed, self.bench.games)]):
-            for name, pair in pairs.items():
-                pair.add(first[name].values(one), second[name].values(other))
-        return {name: pair.estimate() for name, pair in pairs.items()}
+        _, _, changes = self.bench.paired(self.plans)
+        return changes
 
     def effects(self, name: str) -> Any:
         """For each world and input, half the squared change from drawing that input again.
