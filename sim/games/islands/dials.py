@@ -18,7 +18,7 @@ from sim.games.islands.state import (
     ClueSeen,
     SpareMissions,
 )
-from sim.kit import Between, Key, Rows, assumed, published, rulebook
+from sim.kit import Between, Key, Rows, assumed, published
 
 DATA = Path(__file__).parent / "data"
 KINDS_OF_OBJECT = (10, 6, 15)  # each splits 30 tiles evenly and matches 15 different missions
@@ -81,7 +81,13 @@ def matching_missions(dials: "Dials") -> Path:
 
 
 class Dials(kit.Dials):
-    players = kit.Whole(4, "Players. Seat 0 is the youngest, and starts.", rulebook(), low=2, high=MOST_PLAYERS)
+    players = kit.Whole(
+        4,
+        "Players. Seat 0 is the youngest, and starts.",
+        assumed("The rulebook allows 2 to 4; a table of four is our choice.", between=(2, 4)),
+        low=2,
+        high=MOST_PLAYERS,
+    )
     steering_error = kit.per_seat(
         kit.Number(
             0.15,
