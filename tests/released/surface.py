@@ -4,6 +4,7 @@ import importlib
 import inspect
 from pathlib import Path
 
+import pandas as pd
 import typer
 
 import sim
@@ -11,6 +12,8 @@ import sim.cli
 from sim.scenario.policies import read_policy
 from sim.scenario.registry import game_names, policies_of
 from sim.scenario.scenario import plan_of
+from tests.engines.python.toys import MARKET
+from tests.support import COIN
 
 FILE = Path(__file__).with_name("surface.txt")
 KIT_MODULES = ("charts", "intervals", "phrases", "sets")
@@ -53,6 +56,35 @@ def _python():
                 yield from _member(f"{module.__name__}.{name}", value)
 
 
+def _answers():
+    """A small answer from everything that gives one."""
+    quick, market, toss = {"seed": 1, "jobs": 1}, sim.Scenario(MARKET), sim.Scenario(COIN)
+    better, plays = toss.replace(handicap=2), [{"Version": play % 2, "won": play < 5} for play in range(8)]
+    result = sim.run(market, 4, **quick)
+    yield from {"run": result, "replay": result.replay(0), "start": market.start(1)}.items()
+    yield "assumptions", sim.assumptions(toss, target=0.5, games=50, **quick)
+    yield "compare", sim.compare(toss, better, 20, **quick)
+    yield "components", sim.components(market, games=4, **quick)
+    yield "drama", sim.drama(toss, 4, playouts=16, **quick)
+    yield "fit", sim.fit(toss, plays, "skill", games=50, **quick)
+    yield "improve", sim.improve(market, 6, **quick)
+    yield "ladder", sim.ladder(market, 6, policies=["random"], **quick)
+    yield "playtests", sim.playtests(plays, {0: toss, 1: better}, games=20, **quick)
+    yield "sweep", sim.sweep(toss, {"handicap": [0, 1]}, 20, **quick)
+    yield "tournament", sim.tournament(market, games=6, **quick)
+    yield "tune", sim.tune(toss, {"handicap": (0, 3)}, target=(0.65, 0.95), games=50, **quick)
+    yield "robust tune", sim.tune(toss, {"handicap": [0, 3]}, target=(0.5, 1), robust=True, games=50, **quick)
+
+
+def _findings():
+    for name, answer in _answers():
+        for attribute in (each for each in dir(answer) if not each.startswith("_")):
+            yield f"{name} gives .{attribute}"
+            if isinstance(table := getattr(answer, attribute), pd.DataFrame):
+                yield from (f"{name} gives .{attribute} column {column}" for column in table)
+                yield from (f"{name} gives .{attribute} index {level}" for level in table.index.names if level)
+
+
 def _commands():
     for name, command in typer.main.get_command(sim.cli.app).commands.items():
         yield f"boardsim {name}"
@@ -82,8 +114,9 @@ def _games():
 
 
 def surface():
-    return {*_python(), *_commands(), *_games()}
+    return {*_python(), *_commands(), *_games(), *_findings()}
 
 
 if __name__ == "__main__":
-    FILE.write_text("\n".join(sorted(surface())) + "\n", encoding="utf-8")
+    earlier = FILE.read_text(encoding="utf-8").splitlines()
+    FILE.write_text("\n".join(sorted({*earlier, *surface()})) + "\n", encoding="utf-8")
