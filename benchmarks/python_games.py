@@ -11,7 +11,7 @@ from typing import Any
 from measuring import heading, report, seconds
 
 import sim
-from sim.kit.rules import Context
+from sim.kit.python.rules import Context
 from sim.scenario.scenario import plan_of
 
 EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"

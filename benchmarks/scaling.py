@@ -17,7 +17,7 @@ from measuring import heading, report, seconds
 from speed import PIG, games_for
 
 import sim
-from sim.analysis.shared.observations import readers_for
+from sim.analysis.plays.observations import readers_for
 from sim.inputs.playlogs import PlayReader
 from sim.scenario.registry import game_names
 from sim.scenario.scenario import plan_of

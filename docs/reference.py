@@ -26,9 +26,8 @@ def public() -> Iterator[tuple[str, str, Any]]:
     yield from (("What they give back", each.__name__, each) for each in (Match, Replay))
     yield from (("sim.kit", f"kit.{name}", getattr(kit, name)) for name in sorted(kit.__all__, key=str.lower))
     for module in (charts, intervals, phrases, sets):
-        own = {name: each for name, each in vars(module).items() if getattr(each, "__module__", "") == module.__name__}
         short = module.__name__.rpartition(".")[2]
-        yield from ((module.__name__, f"{short}.{name}", each) for name, each in own.items() if name[0] != "_")
+        yield from ((module.__name__, f"{short}.{name}", getattr(module, name)) for name in module.__all__)
 
 
 def entries() -> Iterator[tuple[str, str, Any]]:

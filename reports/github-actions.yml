@@ -23,7 +23,7 @@ jobs:
           path: |
             reports/out/history
             reports/out/.cache
-          key: balance-${{ github.run_id }}
+          key: balance-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: balance-
       - run: boardsim report reports/nightly.toml --out reports/out
         env:
@@ -42,4 +42,4 @@ jobs:
           path: |
             reports/out/history
             reports/out/.cache
-          key: balance-${{ github.run_id }}
+          key: balance-${{ github.run_id }}-${{ github.run_attempt }}

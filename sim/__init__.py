@@ -7,17 +7,17 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sim.analysis.assumptions import assumptions as assumptions
-    from sim.analysis.compare import compare as compare
-    from sim.analysis.components import components as components
+    from sim.analysis.cards.components import components as components
+    from sim.analysis.changes.compare import compare as compare
+    from sim.analysis.changes.sweep import sweep as sweep
     from sim.analysis.drama import drama as drama
-    from sim.analysis.fit import fit as fit
-    from sim.analysis.improve import improve as improve
-    from sim.analysis.ladder import ladder as ladder
-    from sim.analysis.playtests import playtests as playtests
-    from sim.analysis.sweep import sweep as sweep
-    from sim.analysis.tournament import tournament as tournament
+    from sim.analysis.plays.fit import fit as fit
+    from sim.analysis.plays.playtests import playtests as playtests
+    from sim.analysis.strength.improve import improve as improve
+    from sim.analysis.strength.ladder import ladder as ladder
+    from sim.analysis.strength.tournament import tournament as tournament
     from sim.analysis.tune import tune as tune
+    from sim.analysis.worlds.assumptions import assumptions as assumptions
     from sim.explorer.explorer import explore as explore
     from sim.kit.errors import GameError as GameError
     from sim.kit.errors import InputError as InputError
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from sim.scenario.scenario import Scenario as Scenario
 
 _ANALYSES = (
-    *("assumptions", "compare", "components", "drama", "fit", "improve"),
-    *("ladder", "playtests", "sweep", "tournament", "tune"),
+    *("cards.components", "changes.compare", "changes.sweep", "drama", "plays.fit", "plays.playtests"),
+    *("strength.improve", "strength.ladder", "strength.tournament", "tune", "worlds.assumptions"),
 )
 # numba and pandas are slow to import, so each name loads at its first use and `boardsim --help` is instant.
 _HOMES = {
@@ -41,7 +41,7 @@ _HOMES = {
     "load": "sim.results.result",
     "run": "sim.results.result",
     "explore": "sim.explorer.explorer",
-    **{name: f"sim.analysis.{name}" for name in _ANALYSES},
+    **{home.rpartition(".")[2]: f"sim.analysis.{home}" for home in _ANALYSES},
 }
 __all__ = list(_HOMES)
 

@@ -1,7 +1,7 @@
 """Policies that fit every game."""
 
 from policies.general.search import search
-from sim.kit.actions import random
-from sim.kit.mcts import mcts
+from sim.kit.compiled.actions import random
+from sim.kit.compiled.mcts import mcts
 
 POLICIES = {"random": random, "search": search, "mcts": mcts}

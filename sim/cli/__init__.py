@@ -49,7 +49,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def _leave_interrupted() -> None:
     """Python's usual exit would pull libraries from under a thread that is still compiling or playing."""
-    interrupts = sys.modules.get("sim.kit.interrupts")
+    interrupts = sys.modules.get("sim.kit._runtime.interrupts")
     if interrupts and interrupts.work_left_behind():
         os._exit(INTERRUPTED)
 

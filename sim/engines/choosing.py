@@ -3,15 +3,13 @@
 from typing import Any
 
 from sim.engines.compiled.engine import CompiledEngine
-from sim.engines.plan import Plan
 from sim.engines.protocol import Engine
-from sim.engines.python import pace
 from sim.engines.python.describing import described
 from sim.engines.python.engine import SteppedEngine
 from sim.engines.python.stepped import SteppedGame
-from sim.kit.description import Description
-from sim.kit.game import Game
-from sim.kit.rules import Rules
+from sim.kit.compiled.game import Game
+from sim.kit.declaring.description import Description
+from sim.kit.python.rules import Rules
 
 
 def engine_for(game: Description, *, checked: bool = False) -> Engine:
@@ -22,9 +20,9 @@ def engine_for(game: Description, *, checked: bool = False) -> Engine:
     return CompiledEngine(game, checked=checked)
 
 
-def seconds_a_game(plan: Plan) -> float:
-    """About how long one game takes, the same on any machine. It is 0 for compiled rules, which usual sizes suit."""
-    return pace.seconds_a_game(plan) if isinstance(plan.game, SteppedGame) else 0.0
+def is_stepped(game: Description) -> bool:
+    """Whether Python steps through the rules, which is far slower than machine code."""
+    return isinstance(game, SteppedGame)
 
 
 def is_game(value: object) -> bool:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 import numpy as np
 
 from sim.inputs.dials import brief
-from sim.kit.columns import Column
-from sim.kit.description import Description
+from sim.kit.compiled.state import TRUNCATED
+from sim.kit.declaring.columns import Column
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.records import is_enum
 from sim.kit.errors import InputError
-from sim.kit.records import is_enum
-from sim.kit.state import TRUNCATED
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,10 +9,10 @@ from typing import Any
 from sim.engines.columns import ColumnSpec, columns_of
 from sim.engines.standings import rival_count
 from sim.inputs.dials import brief
-from sim.kit.description import Description
-from sim.kit.dials import Dial, Dials
-from sim.kit.fingerprint import digest
-from sim.kit.sources import YOURS, Source
+from sim.kit._runtime.fingerprint import digest
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.dials import Dial, Dials
+from sim.kit.declaring.sources import YOURS, Source
 
 WITHOUT, ROLLOUT = "without", "rollout"
 

@@ -5,8 +5,8 @@ from typing import Any, Protocol
 from sim.engines.columns import Batch
 from sim.engines.match import Match
 from sim.engines.plan import Plan, PolicySpec
-from sim.kit.dials import Dials
-from sim.kit.interrupts import Stop
+from sim.kit._runtime.interrupts import Stop
+from sim.kit.declaring.dials import Dials
 
 
 class Engine(Protocol):
@@ -23,6 +23,9 @@ class Engine(Protocol):
 
     def batch_count(self, plan: Plan, games: int) -> int:
         """Into how many batches to cut so many games. Figures depend on it, so it may not depend on the clock."""
+
+    def seconds_a_game(self, plan: Plan) -> float:
+        """About how long one game takes on one core. It is the same on any machine, so that default sizes are too."""
 
     def needs_processes(self, plan: Plan) -> bool:
         """Whether play holds the GIL, so that threads would gain nothing."""

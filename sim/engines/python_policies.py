@@ -8,8 +8,8 @@ from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from sim.engines.plan import PolicySpec
-from sim.kit.dials import Dial, Switch
-from sim.kit.sources import YOURS
+from sim.kit.declaring.dials import Dial, Switch
+from sim.kit.declaring.sources import YOURS
 
 
 def parameters_of(policy: Callable[..., Any]) -> dict[str, Dial[Any] | None]:

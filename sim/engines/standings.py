@@ -22,6 +22,15 @@ def rival_count(specs: Sequence[ColumnSpec]) -> int:
     return 0 if "won" in whole else len(seat_columns(specs, "won") or seat_columns(specs, "payoff"))
 
 
+def share_of_win(won: Any, winners: Any, sides: Any) -> Any:
+    """A seat's share, from whether it won and how many sides won and played. With no winner, rival sides all split it.
+
+    It is plain arithmetic, so that it serves for numbers, for arrays and in compiled code.
+    """
+    nobody = winners == 0
+    return (won + nobody * (sides > 1)) / (winners + nobody * sides)
+
+
 class Standings:
     """`won` and `payoff` have a row for each game and a column for each seat. `draw` has a value for each game.
 
@@ -85,5 +94,4 @@ class Standings:
         """Each seat's share of the win, which is its payoff unless the game gives its own."""
         if not self._contested:
             return self.won.astype(float)
-        winners, sides = (count[:, None] for count in self._sides)
-        return np.where((winners == 0) & (sides > 1), 1 / sides, self.won / np.maximum(winners, 1))
+        return share_of_win(self.won, *(count[:, None] for count in self._sides))

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.kit.chance import WORD, mix
-from sim.kit.streams import GAMMA, UNIT
+from sim.kit.compiled.streams import GAMMA, UNIT
+from sim.kit.python.streams import WORD, mix
 
 STEP = int(GAMMA)
 

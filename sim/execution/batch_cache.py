@@ -13,7 +13,7 @@ from sim.engines.plan import Plan, PolicySpec
 from sim.execution.job import Job, as_one_job
 from sim.inputs.dials import plain
 from sim.inputs.writing import replacing
-from sim.kit.fingerprint import digest
+from sim.kit._runtime.fingerprint import digest
 from sim.scenario.user_code import engine_digest, package_code, package_digest
 
 NAME = re.compile(r"(\.draft-\w+-)?[0-9a-f]{32}-\d+-\d+\.batch")

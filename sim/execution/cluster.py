@@ -7,8 +7,8 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
+from sim.kit._runtime.interrupts import Stop
 from sim.kit.errors import InputError, JobError
-from sim.kit.interrupts import Stop
 from sim.scenario.user_code import engine_digest
 
 CONNECT_SECONDS = 8

@@ -9,18 +9,18 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim.engines.choosing import seconds_a_game
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
 from sim.execution import reducers
 from sim.execution.batch_cache import BatchCache
 from sim.execution.job import Job, as_one_job
 from sim.execution.reducers import ALL, Tally, Total
+from sim.execution.sizing import sized
 from sim.execution.work import Piece, Task, Work
 from sim.execution.workers import Workers, on_this_machine, workers_for
-from sim.inputs.arguments import Usual, game_count, seed_or_new
-from sim.kit.fingerprint import digest
-from sim.kit.interrupts import Stop
+from sim.inputs.arguments import game_count, seed_or_new
+from sim.kit._runtime.fingerprint import digest
+from sim.kit._runtime.interrupts import Stop
 from sim.kit.intervals import Estimate
 
 # Finished answers are held until they are read, so workers are given only so much at a time.
@@ -28,8 +28,6 @@ BATCHES_PER_WORKER = 48
 GAMES_IN_HAND = 20_000_000
 BATCHES_IN_A_DASK_TASK = 128  # a scheduler takes about as long over a task as a worker does over a batch
 THREADS_PAY_AFTER, PROCESSES_PAY_AFTER = 0.05, 3.0  # seconds of work; starting them takes about half that
-WAIT, WAIT_GROWTH = 10.0, 0.35  # seconds of one core for one variant; a hundred variants get five times that
-SIZES = [digit * 10**power for power in range(1, 7) for digit in (1, 2, 5)]
 
 
 @dataclass(frozen=True)
@@ -96,17 +94,6 @@ class Executor:
         reduce = functools.partial(reducers.paired, only=only)
         ((before, after, pairs),) = self.totals([Work(plans, self.seed, self.games, reduce)])
         return before, after, {name: pair.estimate() for name, pair in pairs.items()}
-
-
-def sized(games: Any, plan: Plan, variants: float = 1) -> int:
-    """The user's number of games; or a `Usual` one, lowered until so many variants of a slow plan make a short wait."""
-    if not isinstance(games, Usual):
-        return game_count(games)
-    wait = WAIT * max(variants, 1) ** WAIT_GROWTH
-    cost = seconds_a_game(plan) * variants
-    if cost * games <= wait:
-        return int(games)
-    return min(int(games), max((size for size in SIZES if size * cost <= wait), default=SIZES[0]))
 
 
 def play_with_events(plan: Plan, seed: int, games: range) -> Batch:

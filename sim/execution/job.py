@@ -10,8 +10,8 @@ from sim.engines.protocol import Engine
 from sim.execution.cluster import Cluster, connected
 from sim.execution.packing import Packer
 from sim.execution.progress import is_watched, progress_bar
-from sim.kit.description import Description
-from sim.kit.interrupts import Stop
+from sim.kit._runtime.interrupts import Stop
+from sim.kit.declaring.description import Description
 
 
 class Job:

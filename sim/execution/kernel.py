@@ -3,6 +3,13 @@
 import os
 import sys
 
+LONGEST_SOCKET_PATH = 103  # bytes, on macOS
+
+
+def has_room_for_sockets(folder: str | os.PathLike[str], name_length: int) -> bool:
+    """Whether a kernel can use sockets with names so long in a folder. If not, it needs ports on the loopback."""
+    return os.name == "posix" and len(os.fsencode(folder)) + 1 + name_length <= LONGEST_SOCKET_PATH
+
 
 def kernel_command() -> list[str]:
     """How this process starts such a kernel, on its own Python."""

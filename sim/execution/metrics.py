@@ -13,11 +13,10 @@ import numpy as np
 
 from sim.engines.columns import Batch, ColumnSpec
 from sim.engines.standings import Standings, rival_count
+from sim.kit.declaring.rows import name_key
 from sim.kit.errors import InputError, did_you_mean
 from sim.kit.intervals import Estimate, enough_digits
-from sim.kit.phrases import player, rounded
-from sim.kit.rows import name_key
-from sim.kit.words import percent, points, with_doubt
+from sim.kit.phrases import percent, player, points, rounded, with_doubt
 
 MOST_SEAT_SHARES = 16  # a category that each seat has gives seats times labels of them
 PERCENTILE = re.compile(r"(?P<of>.+)\.(?:median|p(?P<percent>\d+(?:\.\d+)?))", re.IGNORECASE)

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.engines.plan import Plan
+from sim.kit._runtime.fingerprint import digest
 from sim.kit.errors import InputError
-from sim.kit.fingerprint import digest
 from sim.scenario.user_code import is_users_module
 
 _lock = threading.RLock()

@@ -96,9 +96,10 @@ class Moments:
 
     def estimate(self, metric: Metric) -> Estimate:
         """Their mean, as values of that metric."""
-        if metric.is_rate:
+        # Shares of a win vary less than wins and losses do, unless each is all or nothing.
+        if metric.is_rate and (not self.n or self.squares > self.total * (1 - self.mean) - 1e-6):
             return intervals.rate(self.total, self.n)
-        whole = metric.column.kind == "whole"
+        whole = metric.column.kind != "number"
         return intervals.mean_of_moments(self.n, self.mean, self.squares, whole=whole, cubes=self.cubes)
 
 
@@ -108,18 +109,32 @@ class Measure:
     def __init__(self, metric: Metric, values: Any = NO_VALUES) -> None:
         self.metric, self.moments = metric, Moments.of(values)
         self.games = len(values)
+        self.has_negatives = values.dtype != bool and bool((values < 0).any())
         self.counts = Counts(values.astype(float)) if metric.percentile else None
 
     def merge(self, other: Measure) -> None:
         self.moments.merge(other.moments)
         self.games += other.games
+        self.has_negatives |= other.has_negatives
         if self.counts and other.counts:
             self.counts.merge(other.counts)
 
     def estimate(self) -> Estimate:
-        if self.counts and self.metric.percentile:
-            return self.counts.percentile(self.metric.percentile)
-        return self.moments.estimate(self.metric)
+        """Its interval stops at 0 unless some game went below that, and at 1 for a share."""
+        metric = self.metric
+        found = (
+            self.counts.percentile(metric.percentile)
+            if self.counts and metric.percentile
+            else self.moments.estimate(metric)
+        )
+        if self.has_negatives or not found.n:
+            return found
+        return intervals.clipped(found, 0, 1 if metric.is_rate or metric.standings else math.inf)
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether every game had the same value."""
+        return self.moments.squares <= 1e-18 * self.moments.n * self.moments.mean**2
 
     def caution(self) -> str:
         """Small print for an average that a rare result may upset, or that is over only some games."""

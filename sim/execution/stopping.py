@@ -10,12 +10,13 @@ from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.execution.metrics import metric_named
 from sim.execution.reducers import Tally
+from sim.execution.sizing import DefaultGameCount
 from sim.execution.work import Reducer, Work
-from sim.inputs.arguments import Usual, argument, game_count
+from sim.inputs.arguments import argument, game_count
 from sim.kit.errors import InputError
 from sim.kit.intervals import Estimate, Z
 
-DEFAULT_GAMES = Usual(10_000)
+DEFAULT_GAMES = DefaultGameCount(10_000)
 FEWEST_FOR_PRECISION = 200
 
 

@@ -15,9 +15,9 @@ from sim.execution.job import Job
 from sim.execution.orphans import end_with_parent
 from sim.execution.packing import Parcel
 from sim.execution.reducers import Total
-from sim.kit.description import Description
+from sim.kit._runtime.interrupts import Stop
+from sim.kit.declaring.description import Description
 from sim.kit.errors import JobError
-from sim.kit.interrupts import Stop
 from sim.scenario.user_code import engine_digest
 
 Reducer = Callable[[Sequence[Plan], Sequence[Batch]], Any]

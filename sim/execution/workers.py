@@ -29,19 +29,19 @@ class Workers:
         return int(min(self.jobs or joblib.cpu_count(), joblib.cpu_count()))
 
 
-_standing = Workers()
+_default = Workers()
 
 
-def set_standing(workers: Workers) -> None:
+def set_default_workers(workers: Workers) -> None:
     """The report calls this in each notebook's kernel, so that notebooks need not pass its settings on."""
-    global _standing
-    _standing = workers
+    global _default
+    _default = workers
 
 
 def workers_for(jobs: int | None, cluster: str | None = None, cache: str | os.PathLike[str] | None = None) -> Workers:
     chosen = None if jobs is None or jobs == -1 else argument("jobs", jobs, 1, 4096)
-    folder = Path(cache) if cache else _standing.cache
-    return Workers(chosen or _standing.jobs, cluster or _standing.cluster, folder, _standing.quiet)
+    folder = Path(cache) if cache else _default.cache
+    return Workers(chosen or _default.jobs, cluster or _default.cluster, folder, _default.quiet)
 
 
 def on_this_machine(tasks: Sequence[Callable[[], Any]], width: int, *, processes: bool) -> Generator[Any, None, None]:

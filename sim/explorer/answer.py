@@ -10,8 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sim.analysis.shared.verdicts import band_in_words
-from sim.analysis.shared.wording import small_print
+from sim.analysis.core.bands import HIGH, HOLDS, LOW, OPEN, Band, stated_aims
+from sim.analysis.core.wording import small_print
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
 from sim.execution import reducers
@@ -20,9 +20,8 @@ from sim.execution.metrics import Metric, find_metric, metric_named
 from sim.execution.reducers import ALL, Paired, Tally
 from sim.execution.work import Work
 from sim.kit import charts
-from sim.kit.description import AUDIENCE
+from sim.kit.declaring.description import AUDIENCE
 from sim.kit.finding import Finding
-from sim.kit.intents import Aim
 from sim.kit.intervals import Estimate
 from sim.kit.phrases import capital
 
@@ -73,8 +72,8 @@ def answer(now: Games, start: Games | None, name: str, count: int, seed: int) ->
     """`start` is the setting to show the change from, unless that is the one being played."""
     plan, rows = now.plan, now.first(count)
     metric = metric_named(plan.columns, name)
-    aims = _aims(plan)
-    tally = Tally(plan.columns, [ALL, metric.name, *(aim.metric for aim in aims)], [rows])
+    aims = sorted(stated_aims(plan), key=lambda band: band.aim.audience != plan.values.get(AUDIENCE))
+    tally = Tally(plan.columns, [ALL, metric.name, *(aim.metric.name for aim in aims)], [rows])
     sides = [_side(NOW, plan, rows, metric)]
     verb = "is" if metric.is_rate or metric.percentile else "averages"
     said = f"{verb} {metric.in_words(sides[0].estimate)}" if sides[0].estimate.n else "has no value in these games"
@@ -82,7 +81,7 @@ def answer(now: Games, start: Games | None, name: str, count: int, seed: int) ->
     if start and (then := find_metric(start.plan.columns, metric.name)):
         sides.insert(0, _side(START, start.plan, start.first(count), then))
         sentence += _change(*sides)
-    own = next((aim for aim in aims if metric_named(plan.columns, aim.metric).name == metric.name), None)
+    own = next((aim for aim in aims if aim.metric.name == metric.name), None)
     standings = [_standing(plan, aim, tally, named=aim is not own) for aim in ([own] if own else aims[:1])]
     detail = small_print(
         f"{metric.say(sides[-1].estimate)} at 95%, from {count:,} games played by {plan.policy_names}, seed {seed}.",
@@ -95,14 +94,6 @@ def answer(now: Games, start: Games | None, name: str, count: int, seed: int) ->
     return Finding(small_print(f"{sentence}.", *standings), tally.frame(), draw, size=(6.6, 3.5), detail=detail)
 
 
-def _aims(plan: Plan) -> list[Aim]:
-    """Those for the audience that is playing come first."""
-    aims = (
-        [aim for aim in plan.game.aims(plan.dials) if find_metric(plan.columns, aim.metric)] if plan.game.aims else []
-    )
-    return sorted(aims, key=lambda aim: aim.audience != plan.values.get(AUDIENCE))
-
-
 def _change(start: Side, now: Side) -> str:
     if not (start.estimate.n and now.estimate.n):
         return ""
@@ -113,24 +104,16 @@ def _change(start: Side, now: Side) -> str:
     return f", {direction} {metric.change_in_words(change)} from {metric.in_words(start.estimate)} at the start"
 
 
-def _standing(plan: Plan, aim: Aim, tally: Tally, *, named: bool) -> str:
-    metric = metric_named(plan.columns, aim.metric)
-    found = tally[metric.name]
-    if found.high < aim.low or found.low > aim.high:
-        place = "below" if found.high < aim.low else "above"
-    else:
-        place = (
-            "within"
-            if aim.low <= max(found.low, 0) and min(found.high, 1 if metric.is_rate else math.inf) <= aim.high
-            else "near the edge of"
-        )
+def _standing(plan: Plan, band: Band, tally: Tally, *, named: bool) -> str:
+    metric, aim, found = band.metric, band.aim, band.figure_of(tally.measures[band.metric.name])
+    place = {HOLDS: "within", LOW: "below", HIGH: "above", OPEN: "near the edge of"}[band.judge(found)]
     subject = f"{capital(metric.label)}, at {metric.in_words(found)}," if named else "That"
     others = aim.audience and aim.audience != plan.values.get(AUDIENCE)
     meant = f', which is meant for the audience "{aim.audience}"' if others else ""
-    return f"{subject} is {place} the aim of {band_in_words(metric, aim)}{meant}." if found.n else ""
+    return f"{subject} is {place} the aim of {band.words}{meant}." if found.n else ""
 
 
-def _draw(ax: Axes, sides: list[Side], aim: Aim | None) -> None:
+def _draw(ax: Axes, sides: list[Side], aim: Band | None) -> None:
     metric = sides[-1].metric
     if metric.is_rate:
         table = pd.DataFrame([side.estimate for side in sides]).assign(name=[side.name for side in sides])
@@ -140,10 +123,7 @@ def _draw(ax: Axes, sides: list[Side], aim: Aim | None) -> None:
     else:
         _histograms(ax, sides)
     if aim:
-        left, right = ax.get_xlim()
-        low, high = max(aim.low, min(left, aim.high)), min(aim.high, max(right, aim.low))
-        ax.axvspan(low, high, color=charts.PALETTE[2], alpha=0.15, linewidth=0, zorder=0)
-        ax.annotate("aim", ((low + high) / 2, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom")
+        charts.band(ax, aim.low, aim.high, "aim")
 
 
 def _histograms(ax: Axes, sides: list[Side]) -> None:

@@ -8,7 +8,7 @@ import ipywidgets
 
 from sim.engines.plan import Plan
 from sim.inputs.dials import brief
-from sim.kit.dials import Choice, Dial, Number, Switch, Table, Whole
+from sim.kit.declaring.dials import Choice, Dial, Number, Switch, Table, Whole
 from sim.kit.phrases import capital
 from sim.scenario.policies import read_policy
 from sim.scenario.registry import policies_of

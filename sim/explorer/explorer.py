@@ -11,23 +11,23 @@ import ipywidgets
 import pandas as pd
 from matplotlib.axes import Axes
 
-from sim.analysis.shared.wording import chosen_metric
+from sim.analysis.core.wording import chosen_metric
 from sim.execution.executor import Executor
 from sim.execution.metrics import find_metric, metrics_of
+from sim.execution.sizing import DefaultGameCount
 from sim.explorer import sheets
 from sim.explorer.answer import Games, answer, stages
 from sim.explorer.controls import SAME_POLICY, Controls
 from sim.explorer.latest import DRAWING, Latest
 from sim.explorer.stepping import Stepping
-from sim.inputs.arguments import Usual
-from sim.kit.dials import Table
+from sim.kit.declaring.dials import Table
 from sim.kit.errors import InputError, JobError
 from sim.kit.finding import Finding
 from sim.kit.phrases import capital, listed
 from sim.scenario.planning import changed, default_of, make_plan
 from sim.scenario.scenario import Scenario, plan_of, scenario_of
 
-GAMES = Usual(5_000)
+GAMES = DefaultGameCount(5_000)
 OLD = "boardsim-old"
 STYLE = """<style>
 .boardsim-old { opacity: 0.35; }

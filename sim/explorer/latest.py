@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 
 from sim.execution.job import Job, as_one_job
-from sim.kit.interrupts import Cancelled
+from sim.kit._runtime.interrupts import Cancelled
 
 DRAWING = threading.Lock()
 """matplotlib shares its fonts between figures, so one thread draws at a time."""

@@ -14,10 +14,11 @@ from typing import Any
 
 import nbformat
 
-from sim.execution.kernel import kernel_command
+from sim.execution.kernel import has_room_for_sockets, kernel_command
 from sim.kit.errors import InputError
 
 NAME, LOOPBACK, USUAL_PORT = "boardsim", "127.0.0.1", 8866
+SOCKET_NAME = 66  # characters, in "voila_XXXXXXXX/kernel-UUID-ipc-N"
 IDLE_SECONDS = 600  # after which the kernel of a page that has gone is ended
 ONLY_FROM_HERE = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 # Voilà's own page, less the two icon style sheets that it asks a CDN for.
@@ -52,7 +53,7 @@ def serve(code: str, title: str, host: str | None, port: int | None, ready: Call
         config = {
             "Voila": server | {"tornado_settings": settings, "config_file_paths": [], "log_level": logging.CRITICAL},
             "VoilaConfiguration": page,
-            "KernelManager": {"transport": "ipc"} if os.name == "posix" else {},
+            "KernelManager": {"transport": "ipc"} if has_room_for_sockets(tempfile.gettempdir(), SOCKET_NAME) else {},
             "MappingKernelManager": {"cull_idle_timeout": IDLE_SECONDS, "cull_connected": False},
         }
         app: Any = Voila(config=Config(config))

@@ -16,11 +16,12 @@ from typing import Any
 import ipywidgets
 
 from sim.engines.plan import Plan
+from sim.inputs.portable import path_from
 from sim.inputs.tables import read_table
-from sim.kit.dials import Table
+from sim.kit.declaring.dials import Table
+from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError
 from sim.kit.phrases import capital
-from sim.kit.rows import Rows
 from sim.scenario.scenario import Scenario, plan_of
 
 LOOK_EVERY = 0.5  # seconds
@@ -90,7 +91,7 @@ def download_link(scenario: Scenario) -> str:
             return html.escape(str(error))
         text = Path(folder, "scenario.toml").read_text(encoding="utf-8")
         for file in filter(None, [plan.game.home.file, *(spec.file for spec in plan.policy_parts)]):
-            there, here = (Path(os.path.relpath(file, home)).as_posix() for home in (os.path.realpath(folder), "."))
+            there, here = (path_from(home, file) for home in (os.path.realpath(folder), "."))
             text = text.replace(there, here)
     address = f"data:application/toml;base64,{base64.b64encode(text.encode()).decode()}"
     return f'<a download="scenario.toml" href="{address}" style="color:#0072B2">Download this scenario</a>'

@@ -11,10 +11,6 @@ from sim.kit.errors import InputError
 MOST_GAMES = 10**12
 
 
-class Usual(int):
-    """A default number of games, which `Executor.checked` may lower for a slow game, unlike a user's own."""
-
-
 def argument(name: str, value: Any, low: float, high: float, *, whole: bool = True) -> Any:
     try:
         return values.number(value, low, high, whole=whole)

@@ -2,19 +2,19 @@
 
 import functools
 import re
-import shlex
 from collections.abc import Mapping
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from sim.inputs import values
+from sim.inputs.portable import command_line
 from sim.inputs.tables import plain_rows, read_table
 from sim.inputs.values import Unreadable
-from sim.kit.description import Description
-from sim.kit.dials import Choice, Dial, Dials, Names, Number, Switch, Table, Text, Whole, Wholes
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.dials import Choice, Dial, Dials, Names, Number, Switch, Table, Text, Whole, Wholes
+from sim.kit.declaring.rows import Rows, name_key
 from sim.kit.errors import InputError, did_you_mean, refuse
-from sim.kit.rows import Rows, name_key
 
 
 def dial_named(game: Description, name: object) -> Dial[Any]:
@@ -24,7 +24,7 @@ def dial_named(game: Description, name: object) -> Dial[Any]:
         if name_key(dial.name) == name_key(name):
             return dial
     subject = game.name if game.home.entry_point else game.home.file
-    lister = f"boardsim dials {shlex.quote(subject)}" if subject else "Scenario(game).inputs()"
+    lister = command_line("boardsim", "dials", subject) if subject else "Scenario(game).inputs()"
     raise InputError(f'{game.name} has no dial "{name}".{did_you_mean(name, game.all_dials)} "{lister}" lists them.')
 
 

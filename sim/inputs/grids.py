@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sim.kit.declaring.rows import name_key
 from sim.kit.errors import InputError, did_you_mean
-from sim.kit.rows import name_key
 
 
 class Merge(NamedTuple):

@@ -14,10 +14,10 @@ from sim.inputs import values
 from sim.inputs.sheets import Sheet
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded, heading_key, vocabulary
-from sim.kit.dials import Table
+from sim.kit.declaring.dials import Table
+from sim.kit.declaring.records import is_enum
+from sim.kit.declaring.rows import Between, Key
 from sim.kit.errors import did_you_mean, refuse
-from sim.kit.records import is_enum
-from sim.kit.rows import Between, Key
 
 ALIASES = {"qty": "copies", "count": "copies", "quantity": "copies"}
 COUNTS = vocabulary(

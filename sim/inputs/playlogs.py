@@ -24,8 +24,8 @@ from sim.inputs.sheets import sheet_in
 from sim.inputs.titles import Titles
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded, heading_key
-from sim.kit.description import Description
-from sim.kit.dials import Choice
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.dials import Choice
 from sim.kit.errors import InputError
 
 Reader = Callable[[Any], Any]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sim.inputs.files import line_of, read_toml
+from sim.kit.declaring.rows import name_key
 from sim.kit.errors import did_you_mean, refuse
-from sim.kit.rows import name_key
 
 FORMAT, FITTED_FORMAT = 1, 2  # the second adds [fitted], and is written only for a scenario that has a fit
 KEYS = ("format", "game", "policy", "set", "fitted")

@@ -19,9 +19,9 @@ from sim.inputs.summaries import Summaries, among_components
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded
 from sim.inputs.words import heading_key as heading_key
-from sim.kit.dials import Table
+from sim.kit.declaring.dials import Table
+from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError, refuse
-from sim.kit.rows import Rows
 
 PLAIN = frozenset({str, int, float, bool})
 

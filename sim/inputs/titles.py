@@ -4,7 +4,7 @@ import difflib
 import re
 
 from sim.inputs.words import folded
-from sim.kit.description import Description
+from sim.kit.declaring.description import Description
 
 
 def _title_key(title: object) -> str:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from sim.kit.declaring.rows import name_key
 from sim.kit.errors import did_you_mean
-from sim.kit.rows import name_key
 
 YES = {
     "yes",

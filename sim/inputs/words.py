@@ -4,7 +4,7 @@ import functools
 import unicodedata
 
 from sim.inputs import values
-from sim.kit.rows import name_key
+from sim.kit.declaring.rows import name_key
 
 
 def heading_key(cell: object) -> str:

@@ -4,22 +4,22 @@
 """
 
 from sim.kit import intervals
-from sim.kit._numba.compiling import hot, kernel
-from sim.kit.actions import Choices, Legal, act, allow, first_of, is_legal, kind_of, pick, second_of
-from sim.kit.columns import column
-from sim.kit.dials import Choice, Dials, Names, Number, Switch, Table, Whole, Wholes, per_seat
+from sim.kit._runtime.numba.compiling import hot, kernel
+from sim.kit.compiled.actions import Choices, Legal, act, allow, first_of, is_legal, kind_of, pick, second_of
+from sim.kit.compiled.game import Game, later
+from sim.kit.compiled.policy import Lookahead, batched, parameter, play_out, suggestion
+from sim.kit.compiled.state import NOBODY, PLAYING, TRUNCATED, GameState, note
+from sim.kit.compiled.streams import Rng, below, draw, happens, normal, seek, shuffle, uniform
+from sim.kit.declaring.columns import column
+from sim.kit.declaring.dials import Choice, Dials, Names, Number, Switch, Table, Whole, Wholes, per_seat
+from sim.kit.declaring.intents import Aim, Audience, InPlay
+from sim.kit.declaring.records import Array, Grid, Long, Record, array, blank
+from sim.kit.declaring.rows import Between, Key, Rows, name_key
+from sim.kit.declaring.sources import assumed, published, rulebook
 from sim.kit.errors import GameError, InputError, refuse
 from sim.kit.finding import Finding, Played
-from sim.kit.game import Game, later
-from sim.kit.intents import Aim, Audience, InPlay
-from sim.kit.pieces import Deck, Die, Hand, Pile
-from sim.kit.policy import Lookahead, batched, parameter, play_out, suggestion
-from sim.kit.records import Array, Grid, Long, Record, array, blank
-from sim.kit.rows import Between, Key, Rows, name_key
-from sim.kit.rules import Rules
-from sim.kit.sources import assumed, published, rulebook
-from sim.kit.state import NOBODY, PLAYING, TRUNCATED, GameState, note
-from sim.kit.streams import Rng, below, draw, happens, normal, seek, shuffle, uniform
+from sim.kit.python.pieces import Deck, Die, Hand, Pile
+from sim.kit.python.rules import Rules
 
 __all__ = [
     "NOBODY",

@@ -4,7 +4,7 @@ The functions take tables with the columns `estimate`, `low` and `high`, and esc
 """
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,26 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.kit.intervals import enough_digits
+
+__all__ = [
+    "FAINT",
+    "GREY",
+    "INK",
+    "LIMIT",
+    "PALETTE",
+    "axes",
+    "bars",
+    "changes",
+    "heat_map",
+    "legend",
+    "limit",
+    "lines",
+    "plain",
+    "shades",
+    "stacked",
+    "stacked_legend",
+    "wrapped",
+]
 
 # Okabe and Ito's colours, which stay distinct with the common kinds of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555", "#B5A800")
@@ -107,18 +127,55 @@ def bars(ax: Axes, table: pd.DataFrame, names: str, label: str, *, by: str | Non
         legend(ax, handles, [name for name, _ in groups], by)
 
 
+def dots(
+    ax: Axes,
+    table: pd.DataFrame,
+    names: str,
+    *,
+    by: str | None = None,
+    colours: Mapping[Any, str] | None = None,
+    scale: float = 1,
+) -> list[Any]:
+    """Dots with intervals, in a row for each entry of the column `names`. Returns a handle for each group.
+
+    Groups `by` another column have their own `colours`, and stand apart where they share a row.
+    """
+    order, groups, handles = list(dict.fromkeys(table[names])), _groups(table, by), []
+    for index, (group, rows) in enumerate(groups):
+        shift = 0.5 * ((index + 0.5) / len(groups) - 0.5) if len(table) > len(order) else 0
+        places = [order.index(name) + shift for name in rows[names]]
+        style: dict[str, Any] = {"color": colours[group] if colours else PALETTE[index % len(PALETTE)], "capsize": 2}
+        marker = "o" if colours else "osD^"[index % 4]
+        handles.append(ax.errorbar(scale * rows["estimate"], places, xerr=scale * _errors(rows), fmt=marker, **style))
+    ax.set_yticks(range(len(order)), [plain(name) for name in order])
+    ax.set_ylim(max(len(order), 1) - 0.5, -0.5)
+    ax.grid(axis="x", color=FAINT)
+    return handles
+
+
 def changes(ax: Axes, table: pd.DataFrame, names: str, label: str, *, percent: bool = True) -> None:
     """Differences as dots with intervals, around a line at no change. Rates are shown in points."""
-    scale, places = 100 if percent else 1, np.arange(len(table))
+    scale = 100 if percent else 1
     ax.axvline(0, color=GREY, linewidth=1)
-    ax.errorbar(scale * table["estimate"], places, xerr=scale * _errors(table), fmt="o", color=PALETTE[0], capsize=3)
-    for place, value in zip(places, scale * table["estimate"], strict=True):
+    dots(ax, table.assign(place=range(len(table))), "place", scale=scale)
+    for place, value in enumerate(scale * table["estimate"]):
         text = _number(value, 1 if percent else 2, "+")
         ax.annotate(text, (value, place), (0, 6), textcoords="offset points", ha="center", fontsize=8.5)
-    ax.set_yticks(places, [plain(name) for name in table[names]])
+    ax.set_yticks(range(len(table)), [plain(name) for name in table[names]])
     ax.set_ylim(len(table) - 0.5, -0.7)
     ax.margins(x=0.1)
-    _scale(ax, "x", label, False)
+    ax.set_xlabel(plain(label))
+
+
+def band(ax: Axes, low: float, high: float, text: str) -> None:
+    """Shade a stretch of the x axis, which is widened to show it. Either end may be infinite."""
+    ends = [*ax.get_xlim(), *(end for end in (low, high) if np.isfinite(end))]
+    margin = np.ptp(ends) / 12
+    left, right = (end if end in ends[:2] else end + way * margin for end, way in ((min(ends), -1), (max(ends), 1)))
+    low, high = max(low, left), min(high, right)
+    ax.axvspan(low, high, color=PALETTE[2], alpha=0.18, linewidth=0, zorder=0)
+    ax.annotate(plain(text), ((low + high) / 2, 1.01), xycoords=("data", "axes fraction"), ha="center", fontsize=9)
+    ax.set_xlim(left, right)
 
 
 def shades(count: int) -> list[Any]:

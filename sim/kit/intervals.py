@@ -6,6 +6,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+__all__ = [
+    "Estimate",
+    "Z",
+    "correlated_difference",
+    "difference",
+    "enough_digits",
+    "mean",
+    "mean_of_moments",
+    "of_changed_games",
+    "paired_rates",
+    "quantile",
+    "quantile_ranks",
+    "rate",
+    "ratio",
+    "rests_on_few",
+    "share",
+    "student",
+]
+
 Z = 1.959963984540054
 
 
@@ -51,6 +70,11 @@ def student(n: int, level: float = 0.95) -> float:
     return float(special.stdtrit(n - 1, 0.5 + level / 2))
 
 
+def clipped(figure: Estimate, least: float, most: float = math.inf) -> Estimate:
+    """With its interval cut back to the values that are possible."""
+    return Estimate(figure.estimate, max(figure.low, float(least)), min(figure.high, float(most)), figure.n)
+
+
 def rate(hits: float, n: int, z: float = Z) -> Estimate:
     """A share with Wilson's interval, which stays inside 0 to 1 and has a width at both ends."""
     if n == 0:
@@ -91,7 +115,12 @@ def mean_of_moments(
 
 
 def mean(values: Any) -> Estimate:
-    """The mean of one value per game. Missing values are left out."""
+    """The mean of one value per game. Missing values are left out, and if none is negative nor is the interval."""
+    found = _mean(values)
+    return found if not found.n or (np.asarray(values, dtype=float) < 0).any() else clipped(found, 0)
+
+
+def _mean(values: Any) -> Estimate:
     numbers = np.asarray(values, dtype=float)
     numbers = numbers[~np.isnan(numbers)]
     average = float(numbers.mean()) if len(numbers) else math.nan
@@ -119,7 +148,7 @@ def difference(before: Any, after: Any) -> Estimate:
         return paired_rates(int((after & ~before).sum()), int((before & ~after).sum()), len(before))
     before, after = before.astype(float), after.astype(float)
     if (np.isnan(before) == np.isnan(after)).all():
-        return of_changed_games(mean(after - before), int(np.count_nonzero(np.nan_to_num(after - before))))
+        return of_changed_games(_mean(after - before), int(np.count_nonzero(np.nan_to_num(after - before))))
     first, second = mean(before), mean(after)
     products = float(np.nansum((before - first.estimate) * (after - second.estimate)))
     spread = math.sqrt(np.nansum((before - first.estimate) ** 2) * np.nansum((after - second.estimate) ** 2))
@@ -153,7 +182,8 @@ def ratio(numerators: Any, denominators: Any) -> Estimate:
     value = float(top.sum() / bottom.sum())
     spread = student(len(top)) * math.sqrt((top - value * bottom).var(ddof=1) / len(top)) / bottom.mean()
     half = float(max(spread, Z * Z / (bottom.sum() + Z * Z)))
-    return Estimate(value, value - half, value + half, len(top))
+    found = Estimate(value, value - half, value + half, len(top))
+    return found if (top < 0).any() or (bottom < 0).any() else clipped(found, 0)
 
 
 def quantile_ranks(n: int, share: float) -> tuple[int, int, int]:

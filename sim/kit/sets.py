@@ -3,8 +3,10 @@
 The casts keep plain Python from shifting in 32 bits.
 """
 
-from sim.kit._numba.compiling import kernel
-from sim.kit.streams import Rng, below
+from sim.kit._runtime.numba.compiling import kernel
+from sim.kit.compiled.streams import Rng, below
+
+__all__ = ["any_of", "bit", "count", "has", "lowest", "rest"]
 
 
 @kernel

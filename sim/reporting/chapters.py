@@ -6,7 +6,6 @@ import errno
 import json
 import os
 import time
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from nbclient.exceptions import CellExecutionError
 from sim.execution.batch_cache import code_key, plan_key
 from sim.execution.workers import Workers
 from sim.inputs.dials import brief
+from sim.inputs.portable import path_from
 from sim.reporting.definition import Chapter
 from sim.reporting.executing import kernel_for
 from sim.reporting.pictures import put_pictures_inside
@@ -106,9 +106,7 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
     put_pictures_inside(notebook, chapter.folder)
     home = keep_files_read(chapter.folder, folder)
     for place in {folder, home}:
-        injected.source = _parameters(
-            Path(os.path.relpath(folder / "scenario.toml", place)).as_posix(), seed, chapter.effort.games
-        )
+        injected.source = _parameters(path_from(place, folder / "scenario.toml"), seed, chapter.effort.games)
         (place / NOTEBOOK).write_text(nbformat.writes(notebook), encoding="utf-8")
     record = _record(chapter, folder, failure, time.monotonic() - started)
     return record | {"notebook": (home / NOTEBOOK).relative_to(folder.parent).as_posix()}
@@ -142,17 +140,8 @@ def _record(chapter: Chapter, folder: Path, failure: str, seconds: float) -> dic
         "minimum_change": chapter.effort.minimum_change,
         "metrics": metrics,
         "targets": [
-            {"metric": name, "low": low, "high": high, "status": judged(metrics.get(name, {}), low, high)}
-            | {"over_worlds": measured.get("targets", {}).get(name)}
+            {"metric": name, "low": low, "high": high, "status": "undecided", "over_worlds": None}
+            | measured.get("targets", {}).get(name, {})
             for name, (low, high) in chapter.targets.items()
         ],
     }
-
-
-def judged(metric: Mapping[str, Any], low: float, high: float) -> str:
-    """Met if the whole interval lies in the band, and missed if none of it does."""
-    if metric.get("low") is None or metric.get("high") is None:
-        return "undecided"
-    if metric["high"] < low or metric["low"] > high:
-        return "missed"
-    return "met" if low <= metric["low"] and metric["high"] <= high else "undecided"

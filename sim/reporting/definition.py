@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import nbformat
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from sim.analysis.core.bands import Band
 from sim.engines.plan import Plan
 from sim.execution.metrics import metric_named
 from sim.inputs import limits, values
@@ -139,17 +140,11 @@ def _unused(name: str, taken: list[str], joint: str) -> str:
     return next(option for option in options if option not in taken)
 
 
-def _target(plan: Plan, name: str, band: Any) -> tuple[str, tuple[float, float]]:
-    metric = metric_named(plan.columns, name)
-    try:
-        if not isinstance(band, list) or len(band) != 2:
-            raise Unreadable("give a band such as [0.55, 0.75].")
-        low, high = (values.number(end, *((0, 1) if metric.is_rate else (-math.inf, math.inf))) for end in band)
-        if low > high:
-            raise Unreadable("put the lower end first.")
-    except Unreadable as error:
-        raise InputError(f"the target for {name}: {error}") from None
-    return metric.name, (low, high)
+def _target(plan: Plan, name: str, given: Any) -> tuple[str, tuple[float, float]]:
+    band = Band.read(metric_named(plan.columns, name), given)
+    if math.isinf(band.high - band.low):
+        raise InputError(f"The target for {name} needs both ends here, as in [0.55, 0.75].")
+    return band.metric.name, (band.low, band.high)
 
 
 def _notebook(path: Path) -> Any:

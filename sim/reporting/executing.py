@@ -12,9 +12,7 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
-from sim.execution.kernel import kernel_command
-
-SOCKET_PATH_ROOM = 85
+from sim.execution.kernel import has_room_for_sockets, kernel_command
 
 
 class OwnKernel(AsyncKernelManager):
@@ -40,7 +38,7 @@ async def kernel_for(notebook: Any, folder: Path, log: Path) -> AsyncIterator[No
     with tempfile.TemporaryDirectory(prefix="boardsim-") as name, log.open("ab") as output:
         scratch = Path(name)
         manager = OwnKernel(connection_file=str(scratch / "kernel.json"))
-        if os.name == "posix" and len(os.fsencode(scratch)) < SOCKET_PATH_ROOM:
+        if has_room_for_sockets(scratch, len("socket-99")):
             # Sockets in a private folder, since kernels that start together can race for a port.
             manager.transport, manager.ip = "ipc", str(scratch / "socket")
         client = NotebookClient(notebook, km=manager, timeout=None, startup_timeout=180, record_timing=False)

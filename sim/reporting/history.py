@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sim.analysis.shared.differences import sign, unpaired
+from sim.analysis.core.differences import sign
 from sim.inputs import limits
 from sim.inputs.files import decode, parse_json, read_bytes
 from sim.kit.errors import InputError
-from sim.kit.intervals import Estimate
+from sim.kit.intervals import Estimate, correlated_difference
 
 FORMAT = 1
 UNHEARD_OF, SURGE = 0.001, 5  # an event rarer than the first is news once it is so many times as common
@@ -100,7 +100,7 @@ def _moved(earlier: Sequence[tuple[str, Record]], now: Record) -> Iterator[dict[
         level = next((each for each in reversed(runs) if name in _flagged(each[1])), runs[0])
         for run, then in (runs[-1], level):
             before, after = estimate_in(then["metrics"][name]), estimate_in(now["metrics"][name])
-            change = unpaired(before, after)
+            change = correlated_difference(before, after)
             large = _is_large(before.estimate, after.estimate, now["metrics"][name]["rate"], now["minimum_change"])
             if large and then["key"] != now["key"] and sign(change, len(shared)):
                 figures = {"before": before.estimate, "after": after.estimate, "low": change.low, "high": change.high}

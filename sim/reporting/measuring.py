@@ -6,30 +6,39 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sim.analysis.assumptions import spread_table
-from sim.analysis.shared.sensitivity import Worlds
-from sim.execution.executor import Executor, sized
+from sim.analysis.core.bands import HOLDS, OPEN, Band
+from sim.analysis.worlds.assumptions.measure import spread_table
+from sim.analysis.worlds.sensitivity import Worlds
+from sim.analysis.worlds.verdicts import verdicts
+from sim.analysis.worlds.words import record_of
+from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.metrics import metric_named
-from sim.execution.reducers import ALL
-from sim.execution.workers import Workers, set_standing, workers_for
-from sim.inputs.arguments import Usual
+from sim.execution.reducers import ALL, Tally
+from sim.execution.sizing import DefaultGameCount, sized
+from sim.execution.workers import Workers, set_default_workers, workers_for
 from sim.kit.intervals import Z
 from sim.reporting.advice import advice_on
-from sim.reporting.aims import judged_aims, judged_targets
+from sim.reporting.aims import judged_aims
 from sim.reporting.definition import Effort
 from sim.reporting.phone import show_charts_at_both_widths
 from sim.reporting.side_files import LISTING, note_files_read
 from sim.results.result import Result, run
 from sim.scenario.scenario import Scenario, plan_of
 
-ANY_WAIT = Usual(10**7)
-WORLD_GAMES, WORLD_RUNS = Usual(10_000), 8
+ANY_WAIT = DefaultGameCount(10**7)
+WORLD_GAMES, WORLD_RUNS = DefaultGameCount(10_000), 8
 
 
 def finite(value: float) -> float | None:
     """JSON has no infinity and no NaN."""
     return float(value) if math.isfinite(value) else None
+
+
+def status_of(band: Band, tally: Tally) -> str:
+    """A target is met if the whole interval lies in its band, and missed if none of it does."""
+    side = band.judge(band.figure_of(tally.measures[band.metric.name]))
+    return {HOLDS: "met", OPEN: "undecided"}.get(side, "missed")
 
 
 def _headline_run(scenario: Scenario, precision: float, seed: int) -> Result:
@@ -55,7 +64,7 @@ def measure(
     batches: str,
 ) -> None:
     """Write games.parquet and measured.json, and make the kernel ready for the notebook."""
-    set_standing(Workers(jobs, cluster, Path(batches), quiet=True))
+    set_default_workers(Workers(jobs, cluster, Path(batches), quiet=True))
     scenario = Scenario.load(Path(folder, "scenario.toml"))
     plan, result = plan_of(scenario), _headline_run(scenario, precision, seed)
     result.save(Path(folder, "games.parquet"))
@@ -63,7 +72,7 @@ def measure(
     tally = result._tally(names)
     executor = Executor(min(games or sized(WORLD_GAMES, plan, WORLD_RUNS), len(result.games)), seed, workers_for(None))
     worlds = Worlds((plan,), executor, names)
-    spread = spread_table(worlds.sample(tally.estimates()))
+    spread = spread_table(plan, worlds.adopt(tally))
     metrics: dict[str, Any] = {
         name: {
             **{key: finite(value) for key, value in tally[name]._asdict().items()},
@@ -76,15 +85,19 @@ def measure(
         }
         for name, metric in tally.metrics.items()
     }
-    verdicts = judged_aims(worlds)
+    judged = judged_aims(worlds)
+    bands = [Band.read(metric_named(plan.columns, name), ends) for name, ends in targets.items()]
     measured = {
         "games": len(result.games),
         "metrics": metrics,
         "cautions": [caution for caution in (tally.unfinished(), *result.manifest["cautions"]) if caution],
         "held": worlds.held,
-        "verdicts": verdicts,
-        "advice": advice_on(plan, verdicts, executor) if verdicts else "",
-        "targets": judged_targets(worlds, targets),
+        "verdicts": [each.record() for each in judged],
+        "advice": advice_on(plan, judged, executor) if judged else "",
+        "targets": {
+            band.metric.name: {"status": status_of(band, tally), "over_worlds": record_of(verdict)}
+            for band, verdict in zip(bands, verdicts(worlds, bands), strict=True)
+        },
     }
     Path(folder, "measured.json").write_text(json.dumps(measured), encoding="utf-8")
     show_charts_at_both_widths()

@@ -1,6 +1,5 @@
 """The report as one HTML file that needs nothing else to open."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import jinja2
 from matplotlib.ticker import MaxNLocator
 
+from sim.inputs.portable import command_line
 from sim.reporting import wording
 from sim.reporting.history import Record, earlier_records
 from sim.reporting.outputs import Body, download
@@ -71,7 +71,7 @@ def render(summary: Record, bodies: Mapping[str, Body], history: Sequence[Record
         records = [*(record for _, record in earlier_records(history, chapter)), chapter]
         trends[chapter["slug"]] = {name: trend(records, name) for name in chapter["metrics"]}
     files = {slug: download(draft / slug / "scenario.toml", f"{slug}.toml", "The scenario") for slug in trends}
-    again = shlex.join(["boardsim", "report", str(out / summary["run"] / "manifest.json"), "--out", str(out)])
+    again = command_line("boardsim", "report", out / summary["run"] / "manifest.json", "--out", out)
     return environment.get_template("report.html").render(
         report=summary, bodies=bodies, trends=trends, say=wording, gauge=gauge, files=files, again=again
     )

@@ -14,9 +14,9 @@ import nbformat
 from sim.engines.plan import Plan
 from sim.inputs import values
 from sim.inputs.dials import accepts, brief, plain, read_declared
-from sim.kit.dials import Table
+from sim.kit.declaring.dials import Table
+from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError
-from sim.kit.rows import Rows
 from sim.reporting.bundled import NOTEBOOKS, notebook_for
 from sim.reporting.chapters import tags
 from sim.scenario.planning import plan_from

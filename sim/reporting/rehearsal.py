@@ -12,7 +12,7 @@ import nbformat
 from sim.engines.choosing import engine_for
 from sim.execution.cluster import connected
 from sim.execution.workers import Workers
-from sim.kit.interrupts import Stop
+from sim.kit._runtime.interrupts import Stop
 from sim.kit.intervals import Z
 from sim.reporting import history
 from sim.reporting.chapters import tags

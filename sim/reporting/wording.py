@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sim.analysis.core.bands import HOLDS, OPEN
 from sim.kit.phrases import capital
 from sim.reporting.history import Record
 
@@ -48,17 +49,11 @@ def answer(chapter: Record) -> dict[str, str]:
     if all(each["verdict"] == "holds" for each in verdicts):
         fair = first["metric"].startswith(("win_", "payoff_"))
         words = headline({**first, "words": "Fair" if fair else "On aim"})
-    return {"kind": kind_of(first), "words": words, "why": reason(first), "next": chapter["advice"]}
+    return {"kind": kind_of(first), "words": words, "why": first["reason"], "next": chapter["advice"]}
 
 
 def kind_of(verdict: Record) -> str:
-    said = verdict["verdict"]
-    return "met" if said.endswith("holds") else "undecided" if said.startswith("cannot") else "missed"
-
-
-def reason(verdict: Record) -> str:
-    """A verdict's sentence, without its opening words and its advice."""
-    return str(verdict["sentence"].removeprefix(f"{verdict['words']}.").removesuffix(verdict["advice"]).strip())
+    return {HOLDS: "met", OPEN: "undecided"}.get(verdict["side"], "missed")
 
 
 def verdict(summary: Record) -> str:
@@ -89,7 +84,7 @@ def alerts(chapter: Record) -> Iterator[tuple[str, str]]:
             f"({span(metric['low'], metric['high'], metric)})."
         )
         if (worlds := target.get("over_worlds")) and worlds["range_low"] != worlds["range_high"]:
-            said += f" Over the plausible worlds: {worlds['words'].lower()}. {reason(worlds)}"
+            said += f" Over the plausible worlds: {worlds['words'].lower()}. {worlds['reason']}"
         yield target["status"], said
     changes = chapter["changes"] or {"inputs": [], "flagged": []}
     if changes["inputs"]:
@@ -100,7 +95,8 @@ def alerts(chapter: Record) -> Iterator[tuple[str, str]]:
         before, after = (value(moved[when], metric) for when in ("before", "after"))
         drift = f" since {moved['since']}" if moved.get("since", changes["since"]) != changes["since"] else ""
         by = span(moved["low"], moved["high"], metric)
-        by = f"{by.replace('%', '')} points" if "%" in by else by
+        if metric["rate"]:
+            by = f"{100 * moved['low']:.1f} to {100 * moved['high']:.1f} points"
         moves.append(f"{label(moved['metric'], chapter)} from {before} to {after} (by {by}){drift}")
     if len(moves) > MOST_MOVES + 1:
         moves[MOST_MOVES:] = [f"and {len(moves) - MOST_MOVES} more figures, which summary.json lists"]

@@ -65,14 +65,12 @@ def _by_game(seats: pd.DataFrame, name: str) -> Estimate:
     known = seats[seats[name].notna()]
     totals = known[name].astype(float).groupby(known["game"]).agg(["sum", "count"])
     is_rate = seats[name].dtype == bool
-    if (totals["count"] == 1).all():
-        return intervals.share(totals["sum"]) if is_rate else intervals.mean(totals["sum"])
-    found = intervals.ratio(totals["sum"], totals["count"])
-    if not is_rate:
-        return found
-    if found.estimate in (0, 1):
-        return intervals.rate(found.estimate * found.n, found.n)
-    return found._replace(low=max(found.low, 0.0), high=min(found.high, 1.0))
+    alone = (totals["count"] == 1).all()
+    found = intervals.mean(totals["sum"]) if alone else intervals.ratio(totals["sum"], totals["count"])
+    if is_rate and (alone or found.estimate in (0, 1)):
+        return intervals.rate(totals["sum"].sum() if alone else found.estimate * found.n, found.n)
+    is_share = is_rate or (name == "payoff" and known[name].between(0, 1).all())
+    return intervals.clipped(found, 0, 1) if is_share else found
 
 
 def _groups(table: pd.DataFrame, by: str) -> list[tuple[object, pd.DataFrame]]:

@@ -14,9 +14,9 @@ from sim.engines.columns import Batch, batch_from_frame, frame_of
 from sim.inputs.files import parse_json
 from sim.inputs.sheets import FORMULA_STARTS
 from sim.inputs.writing import check_writable, replacing
+from sim.kit._runtime.fingerprint import digest
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
-from sim.kit.fingerprint import digest
 from sim.results.manifest import FORMAT, columns_in
 
 if TYPE_CHECKING:

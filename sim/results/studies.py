@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from sim.inputs import values
-from sim.kit.description import Description
+from sim.kit.declaring.description import Description
 from sim.kit.errors import InputError, did_you_mean
 from sim.kit.finding import Finding
 

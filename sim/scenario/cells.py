@@ -9,11 +9,11 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from sim.inputs.dials import dial_named
 from sim.inputs.tables import heading_key, headings_of, read_table
 from sim.inputs.values import Unreadable, is_blank, number
-from sim.kit.description import Description
-from sim.kit.dials import Dial, Number, Switch, Table, Whole
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.dials import Dial, Number, Switch, Table, Whole
+from sim.kit.declaring.rows import Between, Rows, name_key
+from sim.kit.declaring.sources import YOURS
 from sim.kit.errors import InputError, did_you_mean
-from sim.kit.rows import Between, Rows, name_key
-from sim.kit.sources import YOURS
 
 COPIES = "copies"
 _KEY = re.compile(r"\s*([^\[\]]+?)\s*\[(.+)\]\s*\.\s*(.+?)\s*", re.S)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.engines.plan import Fitted, Plan
 from sim.inputs.dials import read_dial
-from sim.kit.dials import Number, Whole
+from sim.kit.declaring.dials import Number, Whole
 from sim.kit.errors import InputError
 
 

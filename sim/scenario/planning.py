@@ -9,11 +9,11 @@ from typing import Any
 from sim.engines.choosing import engine_for
 from sim.engines.plan import Plan, PolicySpec
 from sim.inputs.dials import applying, read_declared, read_given
-from sim.kit.description import Description
-from sim.kit.dials import Dial, Dials, Table
+from sim.kit.compiled.state import MOST_SEATS
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.dials import Dial, Dials, Table
+from sim.kit.declaring.rows import Rows, name_key
 from sim.kit.errors import GameError, InputError, refuse
-from sim.kit.rows import Rows, name_key
-from sim.kit.state import MOST_SEATS
 from sim.scenario.cells import cell_named, cells_in, with_cells
 from sim.scenario.policies import read_policies, read_policy, with_settings
 from sim.scenario.registry import find_game

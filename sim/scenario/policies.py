@@ -12,7 +12,7 @@ from sim.engines.plan import ROLLOUT, WITHOUT, PolicySpec
 from sim.inputs import values
 from sim.inputs.dials import read_single
 from sim.inputs.values import Unreadable
-from sim.kit.description import Description
+from sim.kit.declaring.description import Description
 from sim.kit.errors import InputError, did_you_mean
 from sim.scenario.registry import named_policies, policies_of
 from sim.scenario.user_code import code_digest, load_file

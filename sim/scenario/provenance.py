@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from sim.engines.plan import Plan
 from sim.inputs.dials import accepts, brief, plain
-from sim.kit.fingerprint import digest
-from sim.kit.sources import YOURS, Source
+from sim.kit._runtime.fingerprint import digest
+from sim.kit.declaring.sources import YOURS, Source
 from sim.scenario.cells import cells_in
 
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from typing import Any
 from sim.engines.choosing import description_of, engine_for, is_game
 from sim.engines.openspiel import game as openspiel
 from sim.engines.plan import PolicySpec
-from sim.kit.description import Description
+from sim.kit._runtime.modules import is_own
+from sim.kit.declaring.description import Description
 from sim.kit.errors import InputError, did_you_mean
-from sim.kit.modules import is_own
 from sim.scenario.user_code import code_digest, load_file
 
 EVERY_GAME = "any"

@@ -15,12 +15,13 @@ from sim.engines.match import Match
 from sim.engines.plan import Plan, PolicySpec
 from sim.inputs.arguments import MOST_GAMES, argument, seed_or_new
 from sim.inputs.dials import brief, plain
+from sim.inputs.portable import path_from
 from sim.inputs.scenario_files import read_scenario_file, scenario_text
 from sim.inputs.writing import refuse_overwriting, replacing
-from sim.kit.description import Description
+from sim.kit._runtime.fingerprint import Fingerprinter
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError, refuse
-from sim.kit.fingerprint import Fingerprinter
-from sim.kit.rows import Rows
 from sim.scenario.fits import stored_fit, with_stored_fit
 from sim.scenario.planning import changed, is_policy_key, plan_from, read_settings
 from sim.scenario.policies import read_policies
@@ -156,10 +157,7 @@ class Scenario:
                 f'The game {plan.game.name} cannot be saved. Put it in a file and use Scenario("file.py").'
             )
         spare_inputs(plan, target)
-
-        def near(file: str | Path) -> str:
-            return Path(os.path.relpath(file, target.resolve().parent)).as_posix()
-
+        near = functools.partial(path_from, target.resolve().parent)
         policies = [
             str(spec).replace(str(spec.file), near(spec.file)) if spec.file else str(spec) for spec in plan.chosen
         ]

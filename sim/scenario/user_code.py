@@ -12,9 +12,9 @@ from typing import Any
 
 from sim.inputs import limits
 from sim.inputs.files import decode, read_bytes
+from sim.kit._runtime.fingerprint import digest
+from sim.kit._runtime.modules import OWN_PACKAGES, is_library, is_own
 from sim.kit.errors import InputError
-from sim.kit.fingerprint import digest
-from sim.kit.modules import OWN_PACKAGES, is_library, is_own
 
 FILE_PREFIX = "boardsim_file_"
 

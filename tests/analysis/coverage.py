@@ -8,6 +8,7 @@ import functools
 import sim
 from sim.execution.job import as_one_job
 from sim.kit import intervals
+from tests.analysis.exact_games import RareWins
 from tests.support import COIN, FIXTURES
 
 ERRAND = str(FIXTURES / "errand.py")
@@ -54,6 +55,12 @@ def swept(seed, metric, truth, games=400, **setting):
     return covers(table.set_index("metric").loc[metric], truth)
 
 
+def rare_events(seed):
+    """Each world sees one or two wins. The skill is at most 0.7% in 13 worlds of 19."""
+    found = sim.assumptions(scenario(RareWins), target=(None, 0.007), seed=seed, jobs=1).verdicts.loc["won"]
+    return bool(found.within_low <= 13 / 19 <= found.within_high)
+
+
 errand = functools.partial(scenario, ERRAND, limit=39)
 rare = functools.partial(scenario, skill=0.03)
 lone_listener = functools.partial(scenario, "echo", players=2, accuracy=0.8)
@@ -73,12 +80,13 @@ ON_THE_ERRAND = {
     "compare, a 90th percentile": lambda seed: errands(seed, "minutes.p90", 5, delay=5, mirrored=True),
     "a payout that comes about four times": lambda seed: swept(seed, "payout", 2, 2000, jackpot=0.002),
 }
+OVER_WORLDS = {"assumptions, the share of worlds, from rare events": rare_events}
 ON_ECHO = {
     "run with precision, Echo's `won`": lambda seed: run(seed, lone_listener, "won", EXACT_ECHO, precision=0.02),
     "fit, 40 Echo scores": lambda seed: fit(seed, "echo", "accuracy", 0.7, "score"),
 }
 
 if __name__ == "__main__":
-    for name, study in (ON_THE_COIN | ON_THE_ERRAND | ON_ECHO).items():
-        seeds = FIT_SEEDS if "fit" in name else SEEDS // 2 if name in ON_THE_ERRAND else SEEDS
+    for name, study in (ON_THE_COIN | ON_THE_ERRAND | OVER_WORLDS | ON_ECHO).items():
+        seeds = FIT_SEEDS if "fit" in name or name in OVER_WORLDS else SEEDS // 2 if name in ON_THE_ERRAND else SEEDS
         print(f"| {name} | {seeds:,} | {intervals.rate(covered(study, seeds), seeds).percent()} |", flush=True)

@@ -12,6 +12,7 @@ import numpy as np
 
 import sim
 from sim.kit import intervals
+from tests.analysis.exact_games import Crowd, Ridge
 from tests.analysis.toys import TRIES, known_coin, scores
 
 
@@ -56,9 +57,30 @@ def playtest(seed, metric, plays, groups=0):
     return covers(found.table.loc[metric], {"won": 0.2, "Fun": 0.4}[metric])
 
 
+def ridge(seed):
+    rng = np.random.default_rng(seed)
+    plays = [{"score": score} for score in np.round(6 + rng.normal(0, 1.5, 100))]
+    table = sim.fit(sim.Scenario(Ridge), plays, ["skill", "knack"], games=1000, seed=seed, jobs=1).table
+    return covers(table.loc["skill"], 0.6) and covers(table.loc["knack"], 1)
+
+
+def uneven(seed):
+    """The new version wins 10 points more at each count, and is played more at the harder one."""
+    rng, log = np.random.default_rng(seed), []
+    for version, bonus, with_two in (("old", 0, 0.3), ("new", 0.1, 0.7)):
+        for players in np.where(rng.random(40) < with_two, 2, 4):
+            log.append(
+                {"Version": version, "players": players, "won": rng.random() < (0.1 if players == 2 else 0.8) + bonus}
+            )
+    versions = {"old": sim.Scenario(Crowd), "new": sim.Scenario(Crowd, bonus=0.1)}
+    return covers(sim.playtests(log, versions, games=20, seed=seed, jobs=1).table.loc["won"], 0.1)
+
+
 STUDIES = {
     "fit, four groups of ten plays": (grouped, 600),
     "fit, two confounded dials": (confounded, 150),
+    "fit, a ridge along a dial with no limit (confounded)": (ridge, 60),
+    "playtests, an uneven mix of player counts": (uneven, 1000),
     "playtests, 10 wins and losses a version": (lambda seed: playtest(seed, "won", 10), 1000),
     "playtests, 50 wins and losses a version": (lambda seed: playtest(seed, "won", 50), 1000),
     "playtests, 10 ratings a version": (lambda seed: playtest(seed, "Fun", 10), 1000),

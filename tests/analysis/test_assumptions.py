@@ -1,4 +1,3 @@
-import dataclasses
 import json
 
 import numpy as np
@@ -6,12 +5,15 @@ import pytest
 
 import sim
 from sim import kit
-from sim.analysis.shared.figures import Figure
-from sim.analysis.shared.verdicts import judge
-from sim.analysis.shared.worlds import draw_worlds
+from sim.analysis.core.bands import Band
+from sim.analysis.worlds.figures import Figure
+from sim.analysis.worlds.verdicts import judge
+from sim.analysis.worlds.words import record_of
 from sim.execution.executor import Executor
+from sim.execution.metrics import metric_named
 from sim.scenario.planning import changed
 from sim.scenario.scenario import plan_of
+from sim.scenario.worlds import draw_worlds
 from tests.support import COIN, edited_copy
 
 QUICK = {"games": 4000, "seed": 1, "jobs": 1}
@@ -105,13 +107,18 @@ def test_cannot_tell_yet_names_what_to_measure_and_where_the_answer_flips():
         kit.Aim("won", "Even", kit.rulebook(), 0.4, 0.6, below="too hard", above="too easy"),
         kit.Aim("reach.p90", "Short", kit.rulebook(), high=2),
     ]
-    unsure, sure = judge(plan_of(sim.Scenario(COIN)), aims, Executor.checked(10_000, 1, 1, None))
-    assert (unsure.verdict, unsure.measure, sure.verdict, sure.measure) == ("cannot tell yet", ["skill"], "holds", [])
-    assert [flip["verdict"] for flip in unsure.flips] == ["too low", "holds", "too high"]
-    assert (unsure.flips[1]["from"], unsure.flips[1]["to"]) == pytest.approx((0.4, 0.6), abs=0.015)
-    assert "First measure skill: a typical world is too hard below about 0.4" in unsure.sentence
-    assert sure.typical == pytest.approx(1.4, abs=0.02)
-    assert json.loads(json.dumps(dataclasses.asdict(sure), allow_nan=False))["low"] is None
+    plan = plan_of(sim.Scenario(COIN))
+    bands = [Band.read(metric_named(plan.columns, aim.metric), aim) for aim in aims]
+    unsure, sure = map(record_of, judge(plan, bands, Executor.checked(10_000, 1, 1, None)))
+    assert [(each["verdict"], each["measure"]) for each in (unsure, sure)] == [
+        ("cannot tell yet", ["skill"]),
+        ("holds", []),
+    ]
+    assert [flip["verdict"] for flip in unsure["flips"]] == ["too low", "holds", "too high"]
+    assert (unsure["flips"][1]["from"], unsure["flips"][1]["to"]) == pytest.approx((0.4, 0.6), abs=0.015)
+    assert "First measure skill: a typical world is too hard below about 0.4" in unsure["sentence"]
+    assert sure["typical"] == pytest.approx(1.4, abs=0.02)
+    assert json.loads(json.dumps(sure, allow_nan=False))["low"] is None
 
 
 def test_a_known_scenario_on_the_edge_of_its_band_needs_more_games():

@@ -7,8 +7,8 @@ import pytest
 
 import sim
 from sim import kit
-from sim.analysis.shared.sensitivity import Worlds
-from sim.analysis.shared.small_samples import difference
+from sim.analysis.plays.playtests.small_samples import Sample, difference
+from sim.analysis.worlds.sensitivity import Worlds
 from sim.execution.executor import Executor
 from sim.scenario.scenario import plan_of
 
@@ -96,7 +96,7 @@ def test_assumptions_warn_once_of_unfinished_games_though_nothing_varies():
 def test_worlds_count_the_unfinished_games_of_estimates_that_they_are_handed():
     plans, executor = (plan_of(sim.Scenario(Long)),), Executor.checked(200, 1, 1, None)
     (tally,) = executor.tallies(plans)
-    (endings,) = Worlds(plans, executor).sample(tally.estimates()).endings
+    (endings,) = Worlds(plans, executor).adopt(tally).endings
     assert endings.unfinished() == tally.unfinished() != ""
 
 
@@ -137,6 +137,11 @@ def test_a_change_that_no_game_showed_is_given_a_bound():
     assert "A change of up to 0.6 points could be hiding" in str(found)  # 3 in 500, by the rule of three
 
 
+def alike(values):
+    """Plays by one group, under the same dials."""
+    return Sample(np.array(values), np.zeros(len(values), int), np.zeros(len(values), int))
+
+
 def test_a_few_plays_that_are_alike_settle_nothing():
     versions = {"v1": sim.Scenario(Toss), "v2": sim.Scenario(Toss, skill=0.5)}
     plays = [{"Version": name, "won": won, "Fun": 5 + at} for at, name in enumerate(versions) for won in (True, False)]
@@ -144,8 +149,8 @@ def test_a_few_plays_that_are_alike_settle_nothing():
     assert str(found).startswith("Cannot tell yet whether Fun differs")
     assert list(found.table.loc["Fun", ["low", "high"]]) == [-math.inf, math.inf]
     assert "than anyone makes" not in str(sim.playtests(plays * 2, versions, games=100, **QUICK))
-    assert difference(np.full(2, 5.0), np.array([6.0, 7.0] * 3), is_rate=False).low < 0
-    assert 0 < difference(np.full(10, 2.5), np.full(10, 3.5), is_rate=False).low < 1
+    assert difference(alike([5.0] * 2), alike([6.0, 7.0] * 3), is_rate=False).low < 0
+    assert 0 < difference(alike([2.5] * 10), alike([3.5] * 10), is_rate=False).low < 1
 
 
 def test_drama_says_how_many_games_it_left_out():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sim
-from sim.analysis.shared import differences
+from sim.analysis.core import differences
 from sim.engines.columns import ColumnSpec
 from sim.engines.compiled.engine import CompiledEngine as Engine
 from sim.execution.job import as_one_job
@@ -140,7 +140,7 @@ def test_a_lead_from_the_games_that_were_kept_is_close_to_that_from_them_all():
     metric = Metric("minutes", "", ColumnSpec("minutes", "", "number"))
     first, noise = np.random.default_rng(1).normal(0, 1, (2, 40_000))
     whole, kept = (
-        differences.Scores(metric, first + noise / 9, most).lead_over(differences.Scores(metric, first, most))
+        differences.Deals(metric, first + noise / 9, most).lead_over(differences.Deals(metric, first, most))
         for most in (40_000, 5000)
     )
     assert kept.estimate == pytest.approx(whole.estimate)
@@ -166,7 +166,7 @@ def test_a_rare_payout_comes_with_a_caution_whether_or_not_it_was_seen():
     seen, unseen = (sim.sweep(errand, {"jackpot": [each]}, 5000, metric="payout", seed=1) for each in (0.001, 1e-7))
     assert "a few unusual games" in seen.detail
     assert "could still be hiding" in unseen.detail
-    assert "0.00 to 0.00" not in unseen.grid().to_string()
+    assert list(unseen.grid()["95% interval"]) == ["0.00 to 0.00077"]
 
 
 def test_whole_tables_in_a_sweep_of_echo_can_be_named():

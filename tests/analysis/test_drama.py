@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import sim
 from sim import kit
-from sim.analysis.drama import measures
+from sim.analysis.drama.measure import measures
 from sim.cli import app
 from tests.support import COIN, FIXTURES, PAIRS, PIG
 

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import sim
-from sim.analysis.shared.doubt import fitted_doubt
+from sim.analysis.worlds.doubt import fit_doubt
+from sim.analysis.worlds.words import fit_doubt_in_words
 from sim.execution.executor import Executor
 from sim.execution.metrics import metric_named
 from sim.scenario.scenario import plan_of
@@ -115,12 +116,14 @@ def test_the_doubt_travels_with_the_scenario_until_you_set_the_dial(three_plays,
 def test_a_finding_about_a_fitted_scenario_gets_a_sentence_on_its_doubt(three_plays):
     plans = [plan_of(each) for each in (three_plays, three_plays.replace(handicap=5), known_coin())]
     won, executor = metric_named(plans[0].columns, "won"), Executor.checked(10_000, 1, 1, None)
-    assert re.search(
-        r"3 plays, the win rate could be anything from 2\d% to [78]\d%", fitted_doubt(plans[:1], won, executor)
-    )
+
+    def said(plans):
+        return fit_doubt_in_words(fit_doubt(plans, won, executor))
+
+    assert re.search(r"3 plays, the win rate could be anything from 2\d% to [78]\d%", said(plans[:1]))
     # The handicap adds 50 points, or as many as are left below 100%.
-    assert re.search(r"a rise of (1|2)\d to (4|5)\d points", fitted_doubt(plans[:2], won, executor))
-    assert not fitted_doubt(plans[2:], won, executor)
+    assert re.search(r"a rise of (1|2)\d to (4|5)\d points", said(plans[:2]))
+    assert not said(plans[2:])
 
 
 def test_a_second_fit_keeps_the_doubt_of_the_first():

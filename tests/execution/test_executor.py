@@ -15,7 +15,7 @@ import sim
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.work import Work
-from sim.kit.interrupts import Cancelled
+from sim.kit._runtime.interrupts import Cancelled
 from sim.scenario.scenario import plan_of
 from tests.support import COIN, COMMAND, PIG, ROOT, boardsim, python, wait_until
 

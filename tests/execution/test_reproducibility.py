@@ -5,7 +5,7 @@ import pytest
 import sim
 from sim.engines.choosing import engine_for
 from sim.execution.executor import play_with_events
-from sim.kit.interrupts import Stop
+from sim.kit._runtime.interrupts import Stop
 from sim.scenario.registry import game_names, policies_of
 from sim.scenario.scenario import plan_of
 from tests.support import COIN, PIG, assert_share, python

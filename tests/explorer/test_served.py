@@ -9,6 +9,7 @@ import urllib.request
 import pytest
 
 from tests.browser import browser_page
+from tests.engines.python.toys import PYTHON_PIG
 from tests.support import COMMAND
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("echo")]
@@ -43,6 +44,13 @@ def served(folder, *arguments):
             yield server.stdout.readline().split()[-1]
         finally:
             server.terminate()
+
+
+def test_a_long_temporary_folder_as_on_a_mac_still_serves(tmp_path, monkeypatch):
+    (folder := tmp_path / ("t" * 48)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    with served(tmp_path, PYTHON_PIG) as address:
+        assert "kernelId" in fetched(address)
 
 
 def fetched(address, **headers):

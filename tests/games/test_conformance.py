@@ -1,7 +1,7 @@
 import pytest
 
 import sim
-from sim.analysis.conformance import Conformance
+from sim.checking.conformance import Conformance
 from sim.scenario.registry import game_names
 from sim.scenario.scenario import plan_of
 from tests.support import COIN, PIG, boardsim, edited_copy

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sim
-from sim.analysis.shared.observations import readers_for
+from sim.analysis.plays.observations import readers_for
 from sim.inputs.arithmetic import worked_out
 from sim.inputs.playlogs import PlayReader
 from sim.scenario.scenario import plan_of

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import sim
-from sim.analysis.shared.observations import readers_for
+from sim.analysis.plays.observations import readers_for
 from sim.inputs.playlogs import PlayReader
 from sim.scenario.scenario import plan_of
 from tests.inputs.damage import damaged

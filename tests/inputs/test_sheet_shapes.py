@@ -19,7 +19,7 @@ from sim.inputs import limits
 from sim.inputs.arguments import game_count
 from sim.inputs.dials import applying, plain
 from sim.inputs.tables import read_table
-from sim.kit.rows import Between, Key, Rows
+from sim.kit.declaring.rows import Between, Key, Rows
 from sim.reporting.project import write_project
 from sim.scenario.registry import game_names
 from tests.support import boardsim

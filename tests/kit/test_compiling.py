@@ -161,6 +161,6 @@ def test_the_cache_sees_a_constant_of_an_installed_package_change(tmp_path, read
             f"import enum, numba.extending\nLIMIT = {limit}\nLimits = enum.IntEnum('Limits', dict(LIMIT=LIMIT))\n"
             "limit = numba.extending.register_jitable(lambda: LIMIT)"
         )
-        code = "import court, sim.kit.modules as m; print(m.is_library(court.numbers), court.rule())"
+        code = "import court, sim.kit._runtime.modules as m; print(m.is_library(court.numbers), court.rule())"
         done = python(code, PYTHONPATH=tmp_path, BOARDSIM_CACHE=tmp_path / "cache", PYTHONDONTWRITEBYTECODE=1)
         assert done.stdout.split() == ["True", str(limit)], done.stderr

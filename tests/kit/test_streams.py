@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from sim import kit
-from sim.kit.streams import GAMMA, key_of, move_to, next_word, open_stream
+from sim.kit.compiled.streams import GAMMA, key_of, move_to, next_word, open_stream
 
 
 def stream(name="test"):

@@ -10,7 +10,7 @@ from policies.cradle import POLICIES
 from policies.cradle.style import Carry, Course, Escort, Fight, Rush, Tactician
 from sim.games.cradle.terms import Action, Mark, Room, Route
 from sim.kit import PLAYING, Rng, blank, intervals
-from sim.kit.records import fields_of
+from sim.kit.declaring.records import fields_of
 from tests.games.cradle.helpers import (
     CHASES,
     COLLIN,

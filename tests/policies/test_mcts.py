@@ -12,9 +12,9 @@ from sim.engines.choosing import engine_for
 from sim.engines.columns import Batch, ColumnSpec
 from sim.engines.compiled import payoffs
 from sim.engines.standings import Standings
-from sim.kit.interrupts import Cancelled, Stop
-from sim.kit.mcts import LEFT, PROVEN, SearchTree
-from sim.kit.records import dtype_of
+from sim.kit._runtime.interrupts import Cancelled, Stop
+from sim.kit.compiled.mcts import LEFT, PROVEN, SearchTree
+from sim.kit.declaring.records import dtype_of
 from sim.scenario.scenario import plan_of
 from tests.support import FIXTURES, PAIRS, PIG, assert_share
 

@@ -47,13 +47,9 @@ def _member(name, value):
 
 
 def _python():
-    for module in (sim, sim.kit):
+    for module in (sim, sim.kit, *(importlib.import_module(f"sim.kit.{name}") for name in KIT_MODULES)):
         for name in module.__all__:
             yield from _member(f"{module.__name__}.{name}", getattr(module, name))
-    for module in (importlib.import_module(f"sim.kit.{name}") for name in KIT_MODULES):
-        for name, value in vars(module).items():
-            if not name.startswith("_") and (name.isupper() or getattr(value, "__module__", "") == module.__name__):
-                yield from _member(f"{module.__name__}.{name}", value)
 
 
 def _answers():

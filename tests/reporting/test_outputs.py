@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import sim
 from sim import kit
-from sim.analysis.shared.sensitivity import Worlds
+from sim.analysis.worlds.sensitivity import Worlds
 from sim.execution.executor import Executor
 from sim.kit import charts, glyphs
 from sim.reporting import phone, wording

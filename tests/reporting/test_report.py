@@ -8,12 +8,16 @@ import sys
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 
 import sim
+from sim.analysis.core.bands import Band
+from sim.engines.columns import Batch, ColumnSpec
+from sim.execution.reducers import Tally
 from sim.reporting import history, wording
-from sim.reporting.chapters import judged
 from sim.reporting.definition import read_definition
+from sim.reporting.measuring import status_of
 from tests.reporting.reports import report, runs, whole_latest, write_report
 from tests.support import COIN, COMMAND, FIXTURES, PIG, boardsim
 
@@ -134,17 +138,12 @@ def test_a_typo_in_a_report_file_is_an_error(tmp_path, top, lines, message):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "status"),
-    [
-        (0.56, 0.74, "met"),
-        (0.5, 0.56, "undecided"),
-        (0.7, 0.8, "undecided"),
-        (0.5, 0.54, "missed"),
-        (0.76, 0.8, "missed"),
-    ],
+    ("wins", "status"), [(650, "met"), (540, "undecided"), (750, "undecided"), (510, "missed"), (790, "missed")]
 )
-def test_a_target_is_judged_by_its_interval(low, high, status):
-    assert judged({"low": low, "high": high}, 0.55, 0.75) == status
+def test_a_target_is_judged_by_its_interval(wins, status):
+    columns = (ColumnSpec("won", "", "rate"),)
+    tally = Tally(columns, ["won"], [Batch(won=np.arange(1000) < wins, turns=np.ones(1000))])
+    assert status_of(Band.read(tally.metrics["won"], (0.55, 0.75)), tally) == status
 
 
 @pytest.mark.parametrize(

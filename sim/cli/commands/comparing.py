@@ -37,7 +37,7 @@ def _choices(text: str) -> list[str] | dict[str, str]:
 
 
 def _steps(key: str, text: str, flag: str = "--vary") -> list[Any] | dict[str, str]:
-    from sim.analysis.sweep import MOST_CELLS
+    from sim.analysis.changes.sweep import MOST_CELLS
     from sim.inputs.arguments import argument
 
     if (ends := _range(text)) is None:
@@ -61,12 +61,8 @@ def _lever(key: str, text: str) -> Any:
 
 def _targets(typed: list[str]) -> dict[str, Any]:
     """`tune`'s arguments, from one bare target or from any number that name their metrics."""
-
-    def band(text: str) -> Any:
-        return tuple(end.strip() or None for end in text.split(":")) if ":" in text else text
-
     # A metric's own name may hold an equals sign, as in outcome=caught=50%.
-    named = [(name.strip(), band(value)) for name, _, value in (each.rpartition("=") for each in typed)]
+    named = [(name.strip(), value) for name, _, value in (each.rpartition("=") for each in typed)]
     if len(named) == 1 and not named[0][0]:
         return {"target": named[0][1]}
     if not all(name for name, _ in named) or len(dict(named)) < len(named):

@@ -24,7 +24,7 @@ def explore(
     no_browser: Annotated[bool, option("--no-browser", None, "Only print the address.")] = False,
 ) -> None:
     """Open sliders for a scenario in a browser. They follow its sheets as you save them."""
-    from sim.analysis.shared.wording import chosen_metric
+    from sim.analysis.core.wording import chosen_metric
     from sim.explorer.explorer import GAMES, quiet_executor
     from sim.explorer.serving import serve
     from sim.results.result import run

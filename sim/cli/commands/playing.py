@@ -109,7 +109,7 @@ def check(
     games: Games = "200",
 ) -> None:
     """Check that a game ends, repeats, replays and keeps its secrets."""
-    from sim.analysis.conformance import Conformance
+    from sim.checking.conformance import Conformance
     from sim.inputs.arguments import game_count
     from sim.scenario.registry import game_names
     from sim.scenario.scenario import plan_of

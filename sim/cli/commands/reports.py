@@ -55,7 +55,7 @@ def report(
 
 def _make_room(spare: Path) -> None:
     """A nightly job may be able to write nowhere but its output folder."""
-    from sim.kit.cache_folder import folder
+    from sim.kit._runtime.cache_folder import folder
 
     os.environ["BOARDSIM_SPARE_CACHE"] = str(spare)
     try:

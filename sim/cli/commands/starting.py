@@ -1,6 +1,5 @@
 """The command that starts a game of one's own."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from sim.cli.options import option
 from sim.cli.terminal import say
+from sim.inputs.portable import command_line
 
 
 def new(
@@ -22,7 +22,7 @@ def new(
     say(f"Wrote {', '.join(made.files)} in {folder}.")
     for remark in made.remarks:
         say(remark)
-    say(f"Edit cards.csv, then rank the cards: boardsim components {shlex.quote(str(folder / 'scenario.toml'))}")
+    say(f"Edit cards.csv, then rank the cards: {command_line('boardsim', 'components', folder / 'scenario.toml')}")
 
 
 COMMANDS = (new,)

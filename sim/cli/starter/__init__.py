@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sim.engines.python.sheets import table_from
 from sim.inputs.dials import brief
+from sim.inputs.inferred_tables import table_from
 from sim.inputs.sheets import FORMULA_STARTS
 from sim.kit.errors import InputError, refuse
 

@@ -11,13 +11,15 @@ from sim.engines.compiled.loop import Mode
 from sim.engines.compiled.match import CompiledMatch
 from sim.engines.compiled.program import Program, is_users
 from sim.engines.plan import Plan, PolicySpec
-from sim.kit._numba.cache import VERSIONS
-from sim.kit._numba.compiling import is_kernel
-from sim.kit.dials import Dials
+from sim.kit._runtime.fingerprint import Fingerprinter, digest
+from sim.kit._runtime.interrupts import Stop
+from sim.kit._runtime.numba.cache import VERSIONS
+from sim.kit._runtime.numba.compiling import is_kernel
+from sim.kit.compiled.game import Game
+from sim.kit.declaring.dials import Dials
 from sim.kit.errors import JobError
-from sim.kit.fingerprint import Fingerprinter, digest
-from sim.kit.game import Game
-from sim.kit.interrupts import Stop
+
+BATCH_SECONDS = 0.02  # a game's `batch` is chosen to take about this long
 
 
 class CompiledEngine:
@@ -57,6 +59,9 @@ class CompiledEngine:
             unknown_pace = any(spec.file or not spec.named for spec in plan.chosen)
             size, least = batch, 16 if unknown_pace else 1
         return max(math.ceil(games / size), least)
+
+    def seconds_a_game(self, plan: Plan) -> float:
+        return BATCH_SECONDS * self.batch_count(plan, 10**7) / 10**7
 
     def needs_processes(self, plan: Plan) -> bool:
         return not all(is_kernel(spec.target) for spec in plan.chosen)

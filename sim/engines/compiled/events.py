@@ -8,9 +8,9 @@ import numpy as np
 
 from sim.engines.compiled.wording import Wording
 from sim.engines.plan import Plan
+from sim.kit.compiled.state import NOBODY, Entry, Log
+from sim.kit.declaring.records import dtype_of
 from sim.kit.errors import GameError
-from sim.kit.records import dtype_of
-from sim.kit.state import NOBODY, Entry, Log
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,9 +7,9 @@ import numpy as np
 from sim.engines.compiled.match import CompiledMatch
 from sim.engines.compiled.program import Program
 from sim.engines.plan import Plan
+from sim.kit.compiled.streams import Rng, key_of, open_stream
+from sim.kit.declaring.records import blank, fields_of
 from sim.kit.errors import GameError
-from sim.kit.records import blank, fields_of
-from sim.kit.streams import Rng, key_of, open_stream
 
 GAMES, STEPS = 4, 400
 

@@ -15,13 +15,13 @@ from sim.engines.compiled.program import Program
 from sim.engines.compiled.python_policies import python_seat
 from sim.engines.compiled.wording import Moves
 from sim.engines.plan import Plan, PolicySpec
-from sim.kit.actions import random
-from sim.kit.interrupts import Stop
-from sim.kit.mcts import Mcts, SearchTree
-from sim.kit.policy import Lookahead
-from sim.kit.records import Record, dtype_of, fields_of, offset_of
-from sim.kit.state import MOST_SEATS, NOBODY
-from sim.kit.streams import key_of
+from sim.kit._runtime.interrupts import Stop
+from sim.kit.compiled.actions import random
+from sim.kit.compiled.mcts import Mcts, SearchTree
+from sim.kit.compiled.policy import Lookahead
+from sim.kit.compiled.state import MOST_SEATS, NOBODY
+from sim.kit.compiled.streams import key_of
+from sim.kit.declaring.records import Record, dtype_of, fields_of, offset_of
 
 CHECK_IN_EVERY = 256
 STREAMS = [key_of(f"policy of seat {place}") for place in range(MOST_SEATS)]
@@ -120,11 +120,10 @@ class Lanes:
         spare.records["seats"]["denied"][0, : len(policies)] |= [self._denied(spec) for spec in policies]
         imagination, scores = np.zeros(1, dtype_of(imagining.Imagination)), np.zeros(1, dtype_of(row))
         imagination["lane"], imagination["row"] = spare.records.ctypes.data, scores.ctypes.data
-        imagination["measure"], imagination["column"] = imagining.measure_in(row)
+        imagination["scoring"] = payoffs.scoring_of(self.plan.columns, row)
         if mind_of(thinker) is Mcts:
             self._kept.append(tree := SearchTree(len(policies), thinker.settings))
             imagination["tree"], imagination["advises"] = tree.address, rollout.target is not random
-            imagination["scoring"] = payoffs.scoring_of(self.plan.columns, row)
         self._kept += [spare, scores, imagination]
         return int(imagination.ctypes.data)
 

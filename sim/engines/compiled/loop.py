@@ -8,13 +8,13 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
-from sim.kit._numba.compiling import flattened, inlined, kernel, parameter_hints
-from sim.kit._numba.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
-from sim.kit.actions import Choices, is_legal, kind_of, pick, random
-from sim.kit.game import Game
-from sim.kit.records import Array, Long, Record, array, dtype_of, offset_of
-from sim.kit.state import MOST_SEATS, NOBODY, PLAYING, TRUNCATED, GameState, log_at
-from sim.kit.streams import Rng, Word, branch, open_stream
+from sim.kit._runtime.numba.compiling import flattened, inlined, kernel, parameter_hints
+from sim.kit._runtime.numba.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
+from sim.kit.compiled.actions import Choices, is_legal, kind_of, pick, random
+from sim.kit.compiled.game import Game
+from sim.kit.compiled.state import MOST_SEATS, NOBODY, PLAYING, TRUNCATED, GameState, log_at
+from sim.kit.compiled.streams import Rng, Word, branch, open_stream
+from sim.kit.declaring.records import Array, Long, Record, array, dtype_of, offset_of
 
 DECISIONS_IN_A_TURN = 100_000  # more than this and the turn is taken to be endless
 
@@ -248,7 +248,7 @@ def turn_taker(game: Game, policy: Callable[..., int] | None, one_piece: bool) -
                 return Phase.PAUSED
         return Phase.OVER
 
-    in_lane = inlined(take_turns, apart=not general)
+    in_lane = inlined(take_turns, no_alias=not general)
 
     @kernel
     def enter(lane: Lane) -> int:

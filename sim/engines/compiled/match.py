@@ -16,11 +16,11 @@ from sim.engines.compiled.rows import batch_of
 from sim.engines.compiled.wording import Move
 from sim.engines.match import Match
 from sim.engines.plan import Plan
-from sim.kit.actions import Choices
-from sim.kit.interrupts import Stop
-from sim.kit.policy import Lookahead
-from sim.kit.records import blank, dtype_of
-from sim.kit.state import NOBODY, PLAYING, TRUNCATED
+from sim.kit._runtime.interrupts import Stop
+from sim.kit.compiled.actions import Choices
+from sim.kit.compiled.policy import Lookahead
+from sim.kit.compiled.state import NOBODY, PLAYING, TRUNCATED
+from sim.kit.declaring.records import blank, dtype_of
 
 EVENTS_IN_A_MOVE = 20_000
 

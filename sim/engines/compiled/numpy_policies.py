@@ -9,11 +9,11 @@ from sim.engines.compiled.python_views import ctype_of
 from sim.engines.plan import Plan
 from sim.engines.python_policies import fresh_policy
 from sim.engines.streams import BatchRng
-from sim.kit._numba.compiling import kernel
-from sim.kit._numba.pointers import copy_bytes
+from sim.kit._runtime.numba.compiling import kernel
+from sim.kit._runtime.numba.pointers import copy_bytes
+from sim.kit.compiled.streams import move_to
+from sim.kit.declaring.records import Record, dtype_of, fields_of, offset_of
 from sim.kit.errors import PolicyError
-from sim.kit.records import Record, dtype_of, fields_of, offset_of
-from sim.kit.streams import move_to
 
 
 class Views:

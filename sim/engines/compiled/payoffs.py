@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from sim.engines.columns import ColumnSpec
-from sim.engines.standings import rival_count
-from sim.kit._numba.compiling import kernel
-from sim.kit._numba.pointers import reader_of
-from sim.kit.records import Array, Long, Record, array, dtype_of, offset_of
-from sim.kit.state import MOST_SEATS
+from sim.engines.standings import rival_count, share_of_win
+from sim.kit._runtime.numba.compiling import kernel
+from sim.kit._runtime.numba.pointers import reader_of
+from sim.kit.compiled.state import MOST_SEATS
+from sim.kit.declaring.records import Array, Long, Record, array, dtype_of, offset_of
 
 
 class Kind(IntEnum):
@@ -56,6 +56,7 @@ class Number(Record):
 
 
 flag_at, whole_at, wide_at, number_at = reader_of(Flag), reader_of(Whole), reader_of(Wide), reader_of(Number)
+_share_of_win = kernel(share_of_win)
 
 
 def scoring_of(specs: Sequence[ColumnSpec], row: type[Record]) -> Any:
@@ -114,4 +115,4 @@ def settle(scoring: Scoring, row: int, seats: int, finished: bool) -> None:
         winners, sides = winners + int(new_winner), sides + int(new_side)
     if scoring.contested:
         for seat in range(seats):
-            payoffs[seat] = 1 / sides if winners == 0 and sides > 1 else payoffs[seat] / max(winners, 1)
+            payoffs[seat] = _share_of_win(payoffs[seat], winners, sides)

@@ -15,12 +15,12 @@ from sim.engines.compiled.policies import mode_of
 from sim.engines.compiled.program import Program
 from sim.engines.compiled.rows import batch_of
 from sim.engines.plan import Plan
-from sim.kit._numba.tracing import take_last_line
+from sim.kit._runtime.interrupts import Stop, interruptible
+from sim.kit._runtime.numba.tracing import take_last_line
+from sim.kit.compiled.state import NOBODY
+from sim.kit.compiled.streams import key_of
+from sim.kit.declaring.records import dtype_of
 from sim.kit.errors import GameError, InputError, JobError, PolicyError
-from sim.kit.interrupts import Stop, interruptible
-from sim.kit.records import dtype_of
-from sim.kit.state import NOBODY
-from sim.kit.streams import key_of
 
 MOST_LANES = 2048
 LANE_MEMORY = 64 * 1024 * 1024

@@ -14,13 +14,13 @@ from sim.engines.compiled.program import Program
 from sim.engines.compiled.rows import batch_of
 from sim.engines.plan import Plan
 from sim.engines.standings import Standings
-from sim.kit._numba.compiling import kernel
-from sim.kit._numba.pointers import call, copy_bytes, reader_of
-from sim.kit.interrupts import Stop, interruptible
-from sim.kit.policy import Lookahead
-from sim.kit.records import Long, Record, dtype_of
-from sim.kit.state import NOBODY, PLAYING
-from sim.kit.streams import Rng, branch, key_of, open_stream
+from sim.kit._runtime.interrupts import Stop, interruptible
+from sim.kit._runtime.numba.compiling import kernel
+from sim.kit._runtime.numba.pointers import call, copy_bytes, reader_of
+from sim.kit.compiled.policy import Lookahead
+from sim.kit.compiled.state import NOBODY, PLAYING
+from sim.kit.compiled.streams import Rng, branch, key_of, open_stream
+from sim.kit.declaring.records import Long, Record, dtype_of
 
 LOOKAHEAD_BYTES = dtype_of(Lookahead).itemsize
 

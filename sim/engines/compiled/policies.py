@@ -10,13 +10,13 @@ import numpy as np
 from sim.engines.compiled.loop import Mode
 from sim.engines.plan import PolicySpec
 from sim.engines.python_policies import parameters_of
-from sim.kit._numba.compiling import adopted, is_kernel, parameter_hints
-from sim.kit.dials import Choice, Dial, Number, Switch, Whole
+from sim.kit._runtime.numba.compiling import adopted, is_kernel, parameter_hints
+from sim.kit.compiled.game import Game
+from sim.kit.compiled.policy import Lookahead, Parameter
+from sim.kit.declaring.dials import Choice, Dial, Number, Switch, Whole
+from sim.kit.declaring.records import Record, Shaped, dtype_of, fields_of, is_enum, is_record
+from sim.kit.declaring.sources import YOURS
 from sim.kit.errors import InputError
-from sim.kit.game import Game
-from sim.kit.policy import Lookahead, Parameter
-from sim.kit.records import Record, Shaped, dtype_of, fields_of, is_enum, is_record
-from sim.kit.sources import YOURS
 
 INT32 = 2**31 - 1
 

@@ -10,15 +10,15 @@ import numpy as np
 from sim.engines.compiled import imagining, loop, tree_search
 from sim.engines.compiled.policies import mind_of
 from sim.engines.plan import Plan, PolicySpec
-from sim.kit._numba.compiling import checked, is_kernel
-from sim.kit._numba.pointers import entry_point
-from sim.kit.actions import Legal
-from sim.kit.game import Game
-from sim.kit.mcts import Mcts
-from sim.kit.modules import is_own
-from sim.kit.policy import Lookahead
-from sim.kit.records import dtype_of, fields_of, offset_of
-from sim.kit.streams import Rng, key_of
+from sim.kit._runtime.modules import is_own
+from sim.kit._runtime.numba.compiling import checked, is_kernel
+from sim.kit._runtime.numba.pointers import entry_point
+from sim.kit.compiled.actions import Legal
+from sim.kit.compiled.game import Game
+from sim.kit.compiled.mcts import Mcts
+from sim.kit.compiled.policy import Lookahead
+from sim.kit.compiled.streams import Rng, key_of
+from sim.kit.declaring.records import dtype_of, fields_of, offset_of
 
 Kernel = Callable[..., Any]
 

@@ -11,7 +11,7 @@ from sim.engines.compiled.wording import Move, Moves
 from sim.engines.plan import PolicySpec
 from sim.engines.python_policies import fresh_policy, is_stateful
 from sim.engines.streams import SeatRng
-from sim.kit.records import dtype_of
+from sim.kit.declaring.records import dtype_of
 
 MOST_LISTS_KEPT = 50_000
 

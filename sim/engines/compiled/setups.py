@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sim.kit.dials import Choice, Dials, Names, Table, Wholes
+from sim.kit.compiled.game import Game
+from sim.kit.declaring.dials import Choice, Dials, Names, Table, Wholes
+from sim.kit.declaring.records import dtype_of, fields_of
 from sim.kit.errors import InputError
-from sim.kit.game import Game
-from sim.kit.records import dtype_of, fields_of
 
 PAGE = 2048
 

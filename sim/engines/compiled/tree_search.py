@@ -1,4 +1,4 @@
-"""The simulations of `mcts`, played in a spare lane. `sim.kit.tree` decides what to try."""
+"""The simulations of `mcts`, played in a spare lane. `sim.kit.compiled.tree` decides what to try."""
 
 import math
 import warnings
@@ -6,17 +6,14 @@ from typing import Annotated
 
 import numpy as np
 
-from sim.engines.compiled.imagining import Imagination, imagination_at, imagine, play_on, suggest
+from sim.engines.compiled.imagining import Imagination, imagination_at, imagine, play_on, score, suggest
 from sim.engines.compiled.loop import RNG_BYTES, Lane, Mode, Phase, header_at, key_at, lane_at, offer, rng_at
-from sim.engines.compiled.payoffs import settle
-from sim.kit._numba.compiling import INTERPRETED, kernel
-from sim.kit._numba.pointers import call, call_for_float, clear_bytes, first, reader_of
-from sim.kit.actions import Choices, pick
-from sim.kit.policy import Lookahead
-from sim.kit.records import Record
-from sim.kit.state import TRUNCATED
-from sim.kit.streams import GAMMA, Word, below, branch, mix
-from sim.kit.tree import (
+from sim.kit._runtime.numba.compiling import INTERPRETED, kernel
+from sim.kit._runtime.numba.pointers import call, call_for_float, first, reader_of
+from sim.kit.compiled.actions import Choices, pick
+from sim.kit.compiled.policy import Lookahead
+from sim.kit.compiled.streams import GAMMA, Word, below, branch, mix
+from sim.kit.compiled.tree import (
     LEFT,
     NONE,
     PAYOFF,
@@ -31,6 +28,7 @@ from sim.kit.tree import (
     result,
     tree_at,
 )
+from sim.kit.declaring.records import Record
 
 if INTERPRETED:  # keys are meant to wrap round
     warnings.filterwarnings("ignore", "overflow encountered", RuntimeWarning, __name__)
@@ -125,9 +123,7 @@ def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> None:
 @kernel
 def _score(spare: Lane, imagination: Imagination, tree: Tree) -> None:
     machine = spare.machine
-    clear_bytes(imagination.row, machine.row_bytes)
-    call(machine.score, (spare.state, imagination.row))
-    settle(imagination.scoring, imagination.row, machine.seats, header_at(spare.state).outcome != TRUNCATED)
+    score(spare, imagination)
     for seat in range(machine.seats):
         value = result(tree, tree.simulation, seat)
         value.of[PAYOFF] = imagination.scoring.payoffs[seat]

@@ -1,17 +1,17 @@
 """A few games with bounds checked, before a user's kernels run at full speed where a stray index goes unnoticed."""
 
-import shlex
 import time
 from dataclasses import replace
 
 from sim.engines.compiled import playing
 from sim.engines.compiled.program import Program
 from sim.engines.plan import Plan, PolicySpec
-from sim.kit._numba.compiling import INTERPRETED, is_kernel
-from sim.kit._numba.crashes import on_crash_say
-from sim.kit.actions import random
+from sim.inputs.portable import command_line
+from sim.kit._runtime.interrupts import Stop
+from sim.kit._runtime.numba.compiling import INTERPRETED, is_kernel
+from sim.kit._runtime.numba.crashes import on_crash_say
+from sim.kit.compiled.actions import random
 from sim.kit.errors import JobError
-from sim.kit.interrupts import Stop
 
 GAMES_FOR_NEW_CODE, GAMES_FOR_NEW_DIALS = 4096, 16
 MOST_SECONDS = 0.2
@@ -53,5 +53,5 @@ def point_crashes_to_check(plan: Plan) -> None:
         words += [word for spec in plan.chosen for word in ("--policy", str(spec))]
     on_crash_say(
         "boardsim: crashed after playing compiled code of yours, most likely from an index past the end of an array. "
-        f"To find the line, run: {shlex.join(words)} --games 100000"
+        f"To find the line, run: {command_line(*words)} --games 100000"
     )

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sim.kit.actions import split
+from sim.kit.compiled.actions import split
+from sim.kit.compiled.game import Game
 from sim.kit.errors import GameError
-from sim.kit.game import Game
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,15 @@ from sim.engines.openspiel.position import Spiel, View, hides
 from sim.engines.plan import Plan
 from sim.engines.python.copying import clone
 from sim.engines.python.stepped import SteppedGame, blank
-from sim.kit.chance import Stream
-from sim.kit.columns import Column
-from sim.kit.description import RESERVED
-from sim.kit.dials import Dial, Dials, Extras, Number, Switch, Text, Whole
+from sim.kit.compiled.state import MOST_SEATS
+from sim.kit.declaring.columns import Column
+from sim.kit.declaring.description import RESERVED
+from sim.kit.declaring.dials import Dial, Dials, Extras, Number, Switch, Text, Whole
+from sim.kit.declaring.records import Field
+from sim.kit.declaring.sources import published
 from sim.kit.errors import InputError, did_you_mean
-from sim.kit.records import Field
-from sim.kit.rules import Context
-from sim.kit.sources import published
-from sim.kit.state import MOST_SEATS
+from sim.kit.python.rules import Context
+from sim.kit.python.streams import Stream
 
 PREFIX = "openspiel:"
 SOURCE = published("https://github.com/google-deepmind/open_spiel", "OpenSpiel's default.")
@@ -243,7 +243,7 @@ def named(name: str) -> OpenSpielGame:
         headline=headline,
         max_turns=MAX_TURNS,
         cannot_redraw=NO_REDRAW if hides(usual) and name not in REDRAWN else "",
-        seconds_a_call=1e-6,
+        seconds_a_call=2e-6,
     )
     game.home.entry_point = f"{__name__}:{name}"  # it counts as installed, and is found again by its name
     return game

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sim.kit.rules import Rules
+from sim.kit.python.rules import Rules
 
 CHANCE, TOGETHER, OVER = -1, -2, -4  # what OpenSpiel gives for the current player
 

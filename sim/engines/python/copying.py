@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.kit.chance import Stream
-from sim.kit.pieces import Card, Cards, Die, Pile
-from sim.kit.rules import Context, Rules
+from sim.kit.python.pieces import Card, Cards, Die, Pile
+from sim.kit.python.rules import Context, Rules
+from sim.kit.python.streams import Stream
 
 ATOMS = frozenset({int, float, bool, str, bytes, NoneType, range, type, FunctionType, BuiltinFunctionType, Cards})
 WRITTEN_IN_PYTHON = 1 << 9  # the flag of a heap type

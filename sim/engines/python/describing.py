@@ -2,8 +2,10 @@
 
 import copy
 import dis
+import inspect
 import math
 import re
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -13,18 +15,18 @@ from types import FunctionType, NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from sim.engines.python.game import PythonGame
-from sim.engines.python.sheets import is_sheet, table_from
 from sim.inputs.dials import plain
+from sim.inputs.inferred_tables import is_sheet, table_from
 from sim.inputs.tables import read_table
-from sim.kit.columns import Column
-from sim.kit.dials import Dial, Dials, Names, Number, Switch, Table, Whole, Wholes
+from sim.kit.compiled.state import MOST_SEATS
+from sim.kit.declaring.columns import Column
+from sim.kit.declaring.dials import Dial, Dials, Names, Number, Switch, Table, Whole, Wholes
+from sim.kit.declaring.intents import InPlay
+from sim.kit.declaring.records import Field
+from sim.kit.declaring.sources import YOURS
 from sim.kit.errors import InputError
-from sim.kit.intents import InPlay
-from sim.kit.pieces import SEEN, USED
-from sim.kit.records import Field
-from sim.kit.rules import Rules
-from sim.kit.sources import YOURS
-from sim.kit.state import MOST_SEATS
+from sim.kit.python.pieces import SEEN, USED
+from sim.kit.python.rules import Rules
 
 PASSED_ON = (
     *("name", "title", "version", "max_turns", "default_policy", "known_as", "move_kinds"),
@@ -190,7 +192,14 @@ def _columns(rules: type[Rules], members: Mapping[str, Any]) -> tuple[dict[str, 
 
 def _hint(rules: type[Rules], name: str) -> Any:
     owner = next(base for base in rules.__mro__ if name in vars(base))
-    written = vars(owner).get("__annotations__", {}).get(name, float)
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        # Annotations are worked out late, and another one may name what only a type checker imports.
+        annotations = annotationlib.get_annotations(owner, format=annotationlib.Format.FORWARDREF)
+    else:
+        annotations = inspect.get_annotations(owner)
+    written = annotations.get(name, float)
     alone = type("Column", (), {"__annotations__": {name: written}, "__module__": owner.__module__})
     return get_type_hints(alone)[name]
 

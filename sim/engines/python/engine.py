@@ -7,18 +7,19 @@ import numpy as np
 
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan, PolicySpec
+from sim.engines.python import pace
 from sim.engines.python.loop import Position, game_key
 from sim.engines.python.match import SteppedMatch
 from sim.engines.python.mistakes import ImaginedFault, blamed
 from sim.engines.python.players import Seating, admitted, reseated
 from sim.engines.python.rows import Logs, RowWriter
 from sim.engines.python.stepped import SteppedGame
-from sim.kit.chance import branch, key_of
-from sim.kit.dials import Dials
+from sim.kit._runtime.interrupts import Stop, interruptible
+from sim.kit.compiled.mcts import SearchTree
+from sim.kit.declaring.dials import Dials
 from sim.kit.errors import InputError
-from sim.kit.interrupts import Stop, interruptible
-from sim.kit.mcts import SearchTree
-from sim.kit.rules import Context, Entry
+from sim.kit.python.rules import Context, Entry
+from sim.kit.python.streams import branch, key_of
 
 LARGEST_BATCH, SMALLEST_BATCH, FEWEST_BATCHES = 1000, 25, 16
 PLAYED_ON = key_of("played on")
@@ -40,6 +41,9 @@ class SteppedEngine:
         if any(spec.looks_ahead for spec in plan.chosen):
             return max(math.ceil(games / 4), FEWEST_BATCHES)
         return max(math.ceil(games / LARGEST_BATCH), min(FEWEST_BATCHES, math.ceil(games / SMALLEST_BATCH)))
+
+    def seconds_a_game(self, plan: Plan) -> float:
+        return pace.seconds_a_game(plan)
 
     def needs_processes(self, plan: Plan) -> bool:
         return True

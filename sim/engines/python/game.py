@@ -10,12 +10,12 @@ from sim.engines.python import hiding, views
 from sim.engines.python.copying import frozen
 from sim.engines.python.mistakes import own_lines
 from sim.engines.python.stepped import SteppedGame, blank
-from sim.kit.chance import Stream, StreamRandom, key_of
-from sim.kit.dials import Dials, Table
+from sim.kit.declaring.dials import Dials, Table
+from sim.kit.declaring.rows import name_key
 from sim.kit.errors import GameError, InputError
-from sim.kit.pieces import EVERYONE, Card, Cards
-from sim.kit.rows import name_key
-from sim.kit.rules import Context, Rules
+from sim.kit.python.pieces import EVERYONE, Card, Cards
+from sim.kit.python.rules import Context, Rules
+from sim.kit.python.streams import Stream, StreamRandom, key_of
 
 
 class Setup:

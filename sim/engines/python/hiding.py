@@ -13,10 +13,10 @@ from sim.engines.python import views
 from sim.engines.python.copying import frozen
 from sim.engines.python.loop import Position, distinct, game_key
 from sim.engines.python.mistakes import blamed
-from sim.kit.chance import Stream
 from sim.kit.errors import GameError
-from sim.kit.pieces import Pile
-from sim.kit.rules import Context, Rules
+from sim.kit.python.pieces import Pile
+from sim.kit.python.rules import Context, Rules
+from sim.kit.python.streams import Stream
 
 GAMES, STEPS, SWAPS = 6, 100, 25
 ADVICE = (

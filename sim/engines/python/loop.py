@@ -7,10 +7,11 @@ from typing import Any
 from sim.engines.plan import Plan
 from sim.engines.python.copying import is_flat
 from sim.engines.python.stepped import SteppedGame
-from sim.kit.chance import branch, key_of
+from sim.engines.standings import share_of_win
+from sim.kit._runtime.interrupts import Stop
 from sim.kit.errors import GameError
-from sim.kit.interrupts import Stop
-from sim.kit.rules import Context, Entry, Rules, sides_of
+from sim.kit.python.rules import Context, Entry, Rules, sides_of
+from sim.kit.python.streams import branch, key_of
 
 DECISIONS_IN_A_TURN = 10_000
 DECISIONS_BETWEEN_LOOKS = 500  # at the flag that cancels, and at whether the turn has moved on
@@ -95,8 +96,8 @@ class Position:
         if game.cooperative or len(seats) == 1:
             return [float(seat in winners) for seat in seats]
         sides = sides_of(game) or list(seats)
-        ahead = {sides[seat] for seat in winners or seats}
-        return [(side in ahead) / len(ahead) for side in sides]
+        ahead, count = {sides[seat] for seat in winners}, len(set(sides))
+        return [share_of_win(side in ahead, len(ahead), count) for side in sides]
 
     def legal(self, seat: int) -> tuple[Any, ...]:
         return _listed(self.game.legal(seat), seat)

@@ -12,8 +12,8 @@ from sim.engines.python.loop import DECISIONS_IN_A_TURN, Position, distinct, gam
 from sim.engines.python.mistakes import blamed
 from sim.engines.python.players import Seating, offered, reseated
 from sim.engines.python.rows import Logs, RowWriter
-from sim.kit.interrupts import Stop
-from sim.kit.rules import Context, Entry
+from sim.kit._runtime.interrupts import Stop
+from sim.kit.python.rules import Context, Entry
 
 
 class SteppedMatch(Match):

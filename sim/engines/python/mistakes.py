@@ -1,39 +1,24 @@
 """Wording a mistake in a user's rules or policy: their own line, the game, and how to see it again."""
 
-import linecache
-import shlex
-import sys
 import traceback
 from collections.abc import Sequence
-from pathlib import Path
-from types import FrameType
 from typing import Any
 
 from sim.engines.plan import Plan
 from sim.engines.python.loop import BrokenRule, PolicyFault, Position
 from sim.inputs.dials import brief
+from sim.inputs.portable import command_line
+from sim.kit._runtime.modules import is_users, line_at
+from sim.kit.declaring.rows import Rows
 from sim.kit.errors import GameError, InputError, JobError, PolicyError, did_you_mean
-from sim.kit.modules import is_library, is_own
-from sim.kit.pieces import Card, Pile
-from sim.kit.rows import Rows
-from sim.kit.rules import Entry
+from sim.kit.python.pieces import Card, Pile
+from sim.kit.python.rules import Entry
 
 EVENTS_SHOWN = 30
 
 
 class ImaginedFault(Exception):
     """Its cause went wrong in an imagined game."""
-
-
-def is_users(frame: FrameType) -> bool:
-    name = frame.f_globals.get("__name__", "")
-    return not is_own(name) and not (name in sys.modules and is_library(sys.modules[name]))
-
-
-def line_at(frame: FrameType, number: int) -> str:
-    code = frame.f_code
-    source = linecache.getline(code.co_filename, number).strip()
-    return f"{Path(code.co_filename).name}, line {number}, in {code.co_name}" + (f": {source}" if source else "")
 
 
 def _hint(error: BaseException) -> str:
@@ -98,4 +83,4 @@ def _how_to_replay(plan: Plan, seed: int, number: int) -> str:
         words += ["--set", f"{name}={plan.given[name] if isinstance(plan.given[name], float) else value}"]
     for spec in plan.chosen:
         words += ["--policy", str(spec)]
-    return f"To replay it: {shlex.join(words)}\nTo step through it: {stepping}"
+    return f"To replay it: {command_line(*words)}\nTo step through it: {stepping}"

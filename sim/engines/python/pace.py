@@ -1,17 +1,21 @@
-"""About how long a game takes, found by counting calls. Unlike a clock, that gives the same answer every time."""
+"""About how long a game takes, found by counting calls. Unlike a clock, that gives the same on any machine."""
 
+import functools
+import inspect
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import CodeType, FrameType
 from typing import Any
 
 from sim.engines.plan import Plan
 from sim.engines.python.loop import Position, distinct, game_key
 from sim.engines.python.players import Seating
-from sim.kit.interrupts import Stop
-from sim.kit.mcts import PARAMETERS
-from sim.kit.rules import Context
+from sim.kit._runtime.interrupts import Stop
+from sim.kit._runtime.modules import is_library
+from sim.kit.compiled.mcts import PARAMETERS
+from sim.kit.python.rules import Context
 
-MOST_GAMES, MOST_CALLS = 12, 150_000
+MOST_GAMES, MOST_CALLS = 12, 50_000
 SECONDS_A_SIMULATION = 2e-4  # to copy a game and walk the tree
 
 
@@ -35,9 +39,15 @@ def _estimate(plan: Plan, stop: Stop) -> float:
     ]
     calls = simulations = played = 0
 
-    def count(_frame: object, event: str, _argument: object) -> None:
+    @functools.cache
+    def is_counted(code: CodeType, module: str) -> bool:
+        return not (code.co_name.endswith("comp>") or is_library(sys.modules.get(module)))
+
+    def count(frame: FrameType, event: str, value: object) -> None:
+        """Libraries, built-ins, comprehensions and the ends of generators make other calls in each Python."""
         nonlocal calls
-        calls += event in ("call", "c_call")
+        if event == "return" and (value is not None or not frame.f_code.co_flags & inspect.CO_GENERATOR):
+            calls += is_counted(frame.f_code, frame.f_globals.get("__name__", ""))
 
     def begin() -> Position:
         key = game_key(0, played)

@@ -11,12 +11,12 @@ from sim.engines.python.searching import Searcher
 from sim.engines.python.stepped import SteppedGame
 from sim.engines.python_policies import fresh_policy, is_stateful, parameters_of
 from sim.engines.streams import SeatRng
-from sim.kit.chance import Stream
+from sim.kit._runtime.interrupts import Stop
+from sim.kit._runtime.modules import is_own
+from sim.kit.compiled.mcts import PARAMETERS
+from sim.kit.declaring.rows import name_key
 from sim.kit.errors import InputError
-from sim.kit.interrupts import Stop
-from sim.kit.mcts import PARAMETERS
-from sim.kit.modules import is_own
-from sim.kit.rows import name_key
+from sim.kit.python.streams import Stream
 
 
 class PolicyRng(SeatRng):

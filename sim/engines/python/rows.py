@@ -11,9 +11,9 @@ import numpy as np
 from sim.engines.columns import Batch, ColumnSpec
 from sim.engines.plan import Plan
 from sim.engines.python.loop import BrokenRule, Position
-from sim.kit.columns import Column
-from sim.kit.pieces import SEEN, USED
-from sim.kit.rules import Entry
+from sim.kit.declaring.columns import Column
+from sim.kit.python.pieces import SEEN, USED
+from sim.kit.python.rules import Entry
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,4 +1,4 @@
-"""`mcts` for stepped games. The tree is that of `sim.kit.mcts`, and the simulations are played here."""
+"""`mcts` for stepped games. The tree is that of `sim.kit.compiled.mcts`, and the simulations are played here."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from sim.engines.plan import PolicySpec
 from sim.engines.python.loop import Position, distinct
 from sim.engines.python.mistakes import ImaginedFault
-from sim.kit.chance import Stream, branch, key_of
-from sim.kit.interrupts import Stop
-from sim.kit.mcts import LEFT, PROVEN, SearchTree
+from sim.kit._runtime.interrupts import Stop
+from sim.kit.compiled.mcts import LEFT, PROVEN, SearchTree
+from sim.kit.python.streams import Stream, branch, key_of
 
 IMAGINED = key_of("imagined games")
 MOST_STEPS_IN_TREE = 1000  # forced moves may go on for ever

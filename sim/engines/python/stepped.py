@@ -8,10 +8,10 @@ from typing import Any
 
 from sim.engines.plan import Plan
 from sim.engines.python.copying import clone
-from sim.kit.description import Description
-from sim.kit.dials import Dials
-from sim.kit.records import Field
-from sim.kit.rules import Context, Rules, words_for
+from sim.kit.declaring.description import Description
+from sim.kit.declaring.dials import Dials
+from sim.kit.declaring.records import Field
+from sim.kit.python.rules import Context, Rules, words_for
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,7 +22,7 @@ class SteppedGame(Description):
     outcomes: Sequence[str]
     move_kinds: Sequence[str] = ()
     cannot_redraw: str = ""  # why not, if what is hidden cannot be drawn again
-    seconds_a_call: float = 2e-7  # of the rules and the loop, on average
+    seconds_a_call: float = 5e-7  # of the rules and the loop, on average
 
     @property
     def row_fields(self) -> Mapping[str, Field]:

@@ -5,10 +5,10 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from sim.engines.python.copying import ATOMS, clone, is_flat
-from sim.kit.chance import Stream, StreamRandom
 from sim.kit.errors import did_you_mean
-from sim.kit.pieces import Die, Pile, in_order_of
-from sim.kit.rules import Rules
+from sim.kit.python.pieces import Die, Pile, in_order_of
+from sim.kit.python.rules import Rules
+from sim.kit.python.streams import Stream, StreamRandom
 
 
 class View:

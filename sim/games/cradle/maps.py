@@ -10,8 +10,8 @@ from sim.games.cradle.components import SpaceRow, WallRow
 from sim.games.cradle.state import Tile
 from sim.games.cradle.terms import FAR, MOST_SPACES, NEAR, NOWHERE, SLOTS, STEEP_COST, Mark, Room
 from sim.kit import Rows, blank
+from sim.kit.declaring.records import dtype_of
 from sim.kit.errors import did_you_mean
-from sim.kit.records import dtype_of
 
 OFF = "off"  # downstream of the last water space
 BITS = 1 << np.arange(SLOTS, dtype=np.int64)

@@ -47,7 +47,7 @@ from sim.games.cradle.terms import (
     set_of,
 )
 from sim.kit import Record, Rows, name_key, refuse
-from sim.kit.records import dtype_of
+from sim.kit.declaring.records import dtype_of
 
 Columns = dict[str, Any]
 

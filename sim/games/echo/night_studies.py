@@ -13,10 +13,9 @@ from sim.games.echo.dials import DATA, Dials, seven_rounds, six_rounds
 from sim.games.echo.intents import AUDIENCES
 from sim.games.echo.studies import bands_of, meaning_of_won, span, winning_names
 from sim.kit import Finding, InputError, Played, charts, intervals
-from sim.kit.dials import declared
+from sim.kit.declaring.dials import declared
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, listed, unfinished
-from sim.kit.words import percent
+from sim.kit.phrases import capital, listed, percent, unfinished
 
 PRINTED_BANDS = 4
 TABLES = {"children": "weak", "family": "middling", "experts": "strong"}

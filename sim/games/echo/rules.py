@@ -17,7 +17,7 @@ from sim.games.echo.state import (
     Step,
 )
 from sim.kit import NOBODY, Choices, Rng, act, allow, below, draw, first_of, kernel, kind_of, note, seek
-from sim.kit.piles import shuffle_by_lot
+from sim.kit.compiled.shuffling import shuffle_by_lot
 
 
 @kernel

@@ -12,7 +12,7 @@ from sim.games.echo.components import Tile, in_order
 from sim.games.echo.dials import DATA, Band, Card, Dials, Set, TileNights, Treasure
 from sim.games.echo.state import MOST_CLUES, MOST_TILES, ROOMS, TRAIT_NAMES, TRAITS, UNKNOWN
 from sim.kit import Rows, refuse
-from sim.kit.caching import cached_with_origins
+from sim.kit.declaring.caching import cached_with_origins
 
 GUESSING = 1 / ROOMS
 FLAWLESS = 1e9  # the clarity of a listener who is never wrong

@@ -10,8 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from sim.games.echo.components import in_order
 from sim.games.echo.dials import Band
 from sim.kit import Finding, InputError, Played, charts, intervals
-from sim.kit.phrases import capital, counted, listed, unfinished
-from sim.kit.words import amount, percent
+from sim.kit.phrases import amount, capital, counted, listed, percent, unfinished
 
 PAIRS_SHOWN = 10
 FAR_MISS = 0.15  # between a band's share of games and the one wanted

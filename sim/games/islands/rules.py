@@ -44,7 +44,7 @@ from sim.kit import (
     seek,
     shuffle,
 )
-from sim.kit.piles import shuffle_by_lot
+from sim.kit.compiled.shuffling import shuffle_by_lot
 
 
 @kernel

@@ -17,7 +17,7 @@ from sim.games.islands.memory import span_of
 from sim.games.islands.state import BENDS, CELLS, CLUES, LANES, MOST_DAMAGE, NONE, NOWHERE, Setup, Ship
 from sim.games.islands.survey import Scratch, Survey, chart_trips
 from sim.kit import Rows, Table, blank, name_key, refuse
-from sim.kit.caching import cached_with_origins
+from sim.kit.declaring.caching import cached_with_origins
 
 OPT_IN = 'Mend the deck, or set blocked_missions to "play" or "swap" to see how often it happens.'
 ROUTE_NAMES = tuple(f"{abs(bend)}° {'left' if bend > 0 else 'right'}" if bend else "straight" for bend in BENDS)

@@ -12,8 +12,7 @@ from sim.games.islands.drawing import draw_board, draw_flights
 from sim.games.islands.state import MOST_DAMAGE
 from sim.kit import Finding, InputError, Played, charts, intervals
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import counted, listed, player, unfinished
-from sim.kit.words import amount, percent
+from sim.kit.phrases import amount, counted, listed, percent, player, unfinished
 
 ERRORS = (0.0, 0.1, 0.2, 0.3, 0.4)
 MAPPED_GAMES = 4000

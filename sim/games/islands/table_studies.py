@@ -13,10 +13,9 @@ from sim.games.islands.intents import ADULT, AUDIENCES, BOX_MINUTES, CHILD, FAIR
 from sim.games.islands.state import MOST_PLAYERS
 from sim.games.islands.studies import miss_in_words, no_duplicates
 from sim.kit import Finding, InputError, Played, charts, intervals
-from sim.kit.dials import declared
+from sim.kit.declaring.dials import declared
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, listed, player, unfinished
-from sim.kit.words import amount, percent, points
+from sim.kit.phrases import amount, capital, listed, percent, player, points, unfinished
 
 SKILLS = ("steering_error", "memory")
 Z_OF_FOUR = 2.498  # 95% for four seats together (Bonferroni)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 from sim import kit
 from sim.games.myriades.state import CORNERS, MOST_CARDS, MOST_PLAYERS, MOST_RANKS, MOST_SYMBOLS, SIDE, TILES
 from sim.kit import Between, assumed, rulebook
-from sim.kit.sources import Source
+from sim.kit.declaring.sources import Source
 
 DATA = Path(__file__).parent / "data"
 HOUR, DAY = 3600, 86_400

@@ -5,8 +5,8 @@ from typing import Any
 from sim.games.myriades.dials import Dials
 from sim.games.myriades.state import Event
 from sim.kit import Aim, Audience, InPlay, published, rulebook
+from sim.kit.declaring.sources import Source
 from sim.kit.phrases import capital, player
-from sim.kit.sources import Source
 
 CHILD = {"speed": 0.6, "miscount": 0.08, "unevenness": 0.25}
 ADULT = {"speed": 1.0, "miscount": 0.03, "unevenness": 0.15}

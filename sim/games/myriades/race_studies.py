@@ -18,7 +18,6 @@ from sim.games.myriades.variants import (
     most_tiles,
     name_of,
     other_search,
-    percent,
     played_by,
     seats_of,
     table_like_first,
@@ -27,7 +26,7 @@ from sim.games.myriades.variants import (
 )
 from sim.kit import Finding, Played, charts, intervals
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, listed, player, rounded, unfinished
+from sim.kit.phrases import capital, listed, percent, player, rounded, unfinished
 
 RATIO = "Times as fast as the slower player"
 RATIOS = (1, 1.1, 1.25, 1.5, 1.75, 2)

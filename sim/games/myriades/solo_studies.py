@@ -19,14 +19,13 @@ from sim.games.myriades.variants import (
     is_mixed,
     name_of,
     other_search,
-    percent,
     played_by,
     seats_of,
     table_like_first,
     times,
 )
 from sim.kit import Finding, Played, charts, intervals
-from sim.kit.phrases import capital, listed, rounded, unfinished
+from sim.kit.phrases import capital, listed, percent, rounded, unfinished
 
 UNFINISHED = "Unfinished"
 USUAL_SPEEDS = (0.7, 1, 1.4, 2)

@@ -62,13 +62,6 @@ def played_by(result: Played, seats: int = 1) -> str:
     return f"The way of searching is {listed(names)}."
 
 
-def percent(share: Estimate | float) -> str:
-    value = share.estimate if isinstance(share, Estimate) else share
-    if 0 < value < 0.005 or 0.995 <= value < 1:
-        return "under 1%" if value < 0.5 else "over 99%"
-    return f"{value:.0%}"
-
-
 def clock(seconds: float) -> str:
     return f"{round(seconds) // 60}:{round(seconds) % 60:02d}" if math.isfinite(seconds) else "unknown"
 

@@ -4,8 +4,8 @@ import pytest
 
 import sim
 from sim import kit
-from sim.analysis.conformance import Conformance
-from sim.analysis.shared import isolation
+from sim.checking import isolation
+from sim.checking.conformance import Conformance
 from sim.scenario.scenario import plan_of
 from tests.engines.python.toys import MARKET, PYTHON_PIG
 from tests.support import edited_copy

@@ -12,10 +12,9 @@ from sim import kit
 from sim.cli import app
 from sim.engines.python.loop import Position
 from sim.engines.standings import Standings
-from sim.execution.executor import sized
-from sim.inputs.arguments import Usual
-from sim.kit.chance import Stream
-from sim.kit.streams import GAMMA, key_of
+from sim.execution.sizing import DefaultGameCount, seconds_a_game, sized
+from sim.kit.compiled.streams import GAMMA, key_of
+from sim.kit.python.streams import Stream
 from sim.scenario.scenario import plan_of
 from tests.engines.python.toys import MARKET, PYTHON_PIG, Hands, Nim, OneMove
 from tests.support import PIG, assert_share, edited_copy
@@ -266,7 +265,19 @@ def test_a_policy_is_blamed_for_its_own_mistake(policy, message):
 
 def test_only_a_usual_size_is_lowered_and_more_so_for_slower_work():
     quick, slow = (plan_of(sim.Scenario(MARKET, policy=policy)) for policy in ("trader", "mcts"))
-    sizes = [sized(Usual(10_000), *work) for work in [(quick, 1), (quick, 100), (slow, 1)]]
+    sizes = [sized(DefaultGameCount(10_000), *work) for work in [(quick, 1), (quick, 100), (slow, 1)]]
     assert 10_000 == sizes[0] > sizes[1] > sizes[2] >= 10
-    assert sized(Usual(10_000), quick, 100) == sizes[1]
-    assert sized(10_000, slow, 100) == sized(Usual(10_000), plan_of(sim.Scenario(PIG)), 10**6) == 10_000
+    assert sized(DefaultGameCount(10_000), quick, 100) == sizes[1]
+    assert sized(10_000, slow, 100) == sized(DefaultGameCount(10_000), plan_of(sim.Scenario(PIG)), 10**6) == 10_000
+
+
+def test_a_default_size_is_the_same_on_every_python():
+    class Busy(Nim):
+        def legal(self, seat):
+            odd = [take for take in range(9) if any(take % part for part in (1, 2))]
+            return sorted({take for take in super().legal(seat) if odd})
+
+    calls = seconds_a_game(plan_of(sim.Scenario(Busy))) / plan_of(sim.Scenario(Busy)).game.seconds_a_call
+    plain = seconds_a_game(plan_of(sim.Scenario(Nim))) / plan_of(sim.Scenario(Nim)).game.seconds_a_call
+    # Each decision adds one call of `legal` and 14 values from the generator, and nothing for the comprehensions.
+    assert calls - plain == pytest.approx(15 * run(Nim, 12, seed=0)["turns"].mean())

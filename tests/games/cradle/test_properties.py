@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import sim
-from sim.analysis.shared.worlds import World, assumed_dials
 from sim.games.cradle.terms import CRUMBLES, FIRST_KIND, MICE, MOST_MINIONS, NOWHERE, SLOTS, Action, Cause, Room
 from sim.kit import PLAYING, kind_of
 from sim.scenario.scenario import plan_of
+from sim.scenario.worlds import World, assumed_dials
 from tests.games.cradle.helpers import Scene
 
 

@@ -6,7 +6,7 @@ from sim.games.myriades.rules import set_pace
 from sim.games.myriades.state import EVERY_CORNER, RESOURCES, SECOND, UNKNOWN, Action, View
 from sim.games.myriades.tallies import amount_of, surplus, symbols, tally_of
 from sim.kit import act, kind_of
-from sim.kit.records import fields_of
+from sim.kit.declaring.records import fields_of
 from tests.games.myriades.helpers import answers, build, card_of, corners_of, do, seconds, table, wrong_answer
 from tests.support import assert_share
 

@@ -11,11 +11,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.games.cradle.intents import AIM
 from sim.games.cradle.maps import title
-from sim.games.cradle.studies.wording import STAND_INS, percent, points, rate_bars
+from sim.games.cradle.studies.wording import STAND_INS, rate_bars
 from sim.games.cradle.terms import Cause, Room
 from sim.kit import Finding, InputError, Played, charts, intervals
 from sim.kit.intervals import share
-from sim.kit.phrases import capital, listed, unfinished
+from sim.kit.phrases import capital, listed, percent, points, unfinished
 
 ENDINGS = {
     "out_of_time": "out of time",

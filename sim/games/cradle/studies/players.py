@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 
 from sim.games.cradle.checks import HANDY
 from sim.games.cradle.dials import ENCOUNTER_DIALS
-from sim.games.cradle.studies.wording import STAND_INS, percent, points, rate_bars
+from sim.games.cradle.studies.wording import STAND_INS, rate_bars
 from sim.games.cradle.terms import MICE
 from sim.kit import Finding, InputError, Played, charts, intervals, name_key
 from sim.kit.intervals import share
-from sim.kit.phrases import capital, listed, unfinished
+from sim.kit.phrases import capital, listed, percent, points, unfinished
 
 OWN = "as given"  # the scenario's policy, where it is not a bundled one as it comes
 STRATEGIES = {

@@ -1,0 +1,1 @@
+"""Which card is wrong? Analyses of a table's rows."""

@@ -1,0 +1,1 @@
+"""What every analysis stands on: bands, contests, differences, search axes and common sentences."""

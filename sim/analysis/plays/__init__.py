@@ -1,0 +1,1 @@
+"""What do real plays say?"""

@@ -1,1 +1,0 @@
-"""The parts that analyses are built from."""

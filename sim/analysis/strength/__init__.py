@@ -1,0 +1,1 @@
+"""How much does the way of playing matter?"""

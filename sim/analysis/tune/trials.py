@@ -1,0 +1,104 @@
+"""The games that `tune` has played: for each setting, at each table, and perhaps in each world."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sim.analysis.core.doubts import ENDINGS
+from sim.analysis.core.settings import Setting
+from sim.analysis.tune.space import Point, Space
+from sim.analysis.tune.targets import Target
+from sim.engines.plan import Plan
+from sim.execution.executor import Executor
+from sim.execution.reducers import Tally, merged, tally_of
+from sim.execution.work import Work
+from sim.kit.errors import InputError
+from sim.kit.intervals import Estimate
+from sim.scenario.planning import changed
+from sim.scenario.worlds import World
+
+MOST_TRUNCATED = 0.01  # the share of games, beyond the scenario's own
+
+
+class Trial(NamedTuple):
+    point: Point
+    table: int = 0
+    fresh: bool = False  # on deals, and in worlds, that the search never saw
+    world: int | None = None
+
+
+class Trials:
+    """All settings are played on the same deals, so a metric moves smoothly from one to the next."""
+
+    def __init__(
+        self, space: Space, tables: Sequence[Setting], targets: Sequence[Target], executor: Executor, most: int
+    ) -> None:
+        """`most` is the most games for one setting."""
+        self.most = most
+        self.space, self.tables, self.targets, self.executor = space, tables, targets, executor
+        self.worlds: dict[bool, list[World]] = {}
+        self.tallies: dict[Trial, Tally] = {}
+        self.played = 0
+        self._plans: dict[tuple[Point, int], Plan | None] = {}
+        self._figures: dict[Trial, list[Estimate]] = {}
+
+    def plan(self, point: Point, table: int) -> Plan | None:
+        """None if the game refuses this setting."""
+        if (point, table) not in self._plans:
+            self._plans[point, table] = None
+            with contextlib.suppress(InputError):
+                self._plans[point, table] = changed(self.tables[table].plan, self.space.settings(point))
+        return self._plans[point, table]
+
+    def games(self, trial: Trial) -> int:
+        return self.tallies[trial].games if trial in self.tallies else 0
+
+    def play(self, trials: Iterable[Trial], games: int) -> None:
+        """Bring each up to so many games."""
+        reduce, works = tally_of([*ENDINGS, *(target.metric.name for target in self.targets)]), {}
+        for trial in dict.fromkeys(trials):
+            done = self.games(trial)
+            plan = self.plan(trial.point, trial.table) if done < games else None
+            if plan and trial.world is not None:
+                plan = self.worlds[trial.fresh][trial.world].apply(plan)
+            if plan:
+                own = trial.fresh or trial.world is not None
+                seed = self.executor.fresh_seed("tune", trial.fresh, trial.world) if own else self.executor.seed
+                works[trial] = Work((plan,), seed, games - done, reduce, done)
+        for trial, tally in zip(works, self.executor.totals(list(works.values())), strict=True):
+            self.played += tally.games
+            tally = merged(self.tallies, {trial: tally})[trial]
+            figures = [
+                each.figure_of(tally.measures[each.metric.name])
+                for each in self.targets
+                if each.metric.name in tally.metrics
+            ]
+            if len(figures) == len(self.targets) and all(figure.n for figure in figures):
+                self._figures[trial] = figures
+
+    def figures(self, trial: Trial) -> list[Estimate]:
+        """One for each target; none if it was not played, or if any has no value."""
+        return self._figures.get(trial, [])
+
+    def caution(self, point: Point, table: int) -> str:
+        """What the game warns of in this setting, and not in the scenario itself."""
+
+        def kind(caution: str) -> str:
+            return re.sub(r"[\d.,]+", "", caution)
+
+        plan, known = self.plan(point, table), set(map(kind, self.tables[table].plan.cautions))
+        return next((caution for caution in (plan.cautions if plan else ()) if kind(caution) not in known), "")
+
+    def is_cut_short(self, trial: Trial) -> bool:
+        """Whether clearly more of its games are truncated than the scenario's own, so that its figures mislead."""
+        start = self.tallies.get(trial._replace(point=self.space.start))
+        usual = max(start["truncated"].high if start else 0.0, MOST_TRUNCATED)
+        return trial in self.tallies and self.tallies[trial]["truncated"].low > usual
+
+    def readings(
+        self, point: Point, tables: Sequence[int], fresh: bool = False, world: int | None = None
+    ) -> list[tuple[Target, Estimate]]:
+        """Each target with its figure at each table; none unless all have one."""
+        each = [self.figures(Trial(point, table, fresh, world)) for table in tables]
+        return [pair for one in each for pair in zip(self.targets, one, strict=True)] if all(each) else []

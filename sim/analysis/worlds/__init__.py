@@ -1,0 +1,1 @@
+"""How far can an answer be trusted? Analyses over all that is assumed."""

@@ -1,0 +1,1 @@
+"""`boardsim check`: whether a game ends, repeats, replays and keeps its secrets."""

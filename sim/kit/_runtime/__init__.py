@@ -1,0 +1,1 @@
+"""What runs behind the kit: compiling, caching and stopping. No author imports it."""

@@ -1,0 +1,1 @@
+"""What compiled rules and policies are written with."""

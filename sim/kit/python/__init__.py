@@ -1,0 +1,1 @@
+"""What rules in plain Python are written with."""
