@@ -127,7 +127,7 @@ class Measure:
             if self.counts and metric.percentile
             else self.moments.estimate(metric)
         )
-        if self.has_negatives or not found.n:
+        if self.has_negatives or not (metric.is_rate or metric.standings or math.isfinite(found.low)):
             return found
         return intervals.clipped(found, 0, 1 if metric.is_rate or metric.standings else math.inf)
 

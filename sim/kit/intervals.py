@@ -117,7 +117,7 @@ def mean_of_moments(
 def mean(values: Any) -> Estimate:
     """The mean of one value per game. Missing values are left out, and if none is negative nor is the interval."""
     found = _mean(values)
-    return found if not found.n or (np.asarray(values, dtype=float) < 0).any() else clipped(found, 0)
+    return found if math.isinf(found.low) or (np.asarray(values, dtype=float) < 0).any() else clipped(found, 0)
 
 
 def _mean(values: Any) -> Estimate:

@@ -24,7 +24,7 @@ def test_every_import_is_declared():
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
-    outside = imported - sys.stdlib_module_names - {"sim", "policies"}
+    outside = imported - sys.stdlib_module_names - {"sim", "policies", "annotationlib"}  # in Python from 3.14
     needs = [*PROJECT["dependencies"], *EXTRAS["cluster"], *EXTRAS["openspiel"]]
     declared = {canonicalize_name(Requirement(need).name) for need in needs}
     assert {canonicalize_name(DISTRIBUTED_AS.get(name, name)) for name in outside} - declared == set()

@@ -75,7 +75,7 @@ def test_a_letter_that_no_font_has_gets_one_remark():
 
 def answer_for(scenario):
     verdicts = judged_aims(Worlds((plan_of(scenario),), Executor.checked(4000, 1, 1, None)))
-    return wording.answer({"verdicts": verdicts, "advice": ""})["words"]
+    return wording.answer({"verdicts": [each.record() for each in verdicts], "advice": ""})["words"]
 
 
 def test_a_verdict_is_for_the_aims_audience_unless_the_user_said_who_plays(tmp_path):

@@ -272,12 +272,14 @@ def test_only_a_usual_size_is_lowered_and_more_so_for_slower_work():
 
 
 def test_a_default_size_is_the_same_on_every_python():
-    class Busy(Nim):
+    class Busy(OneMove):
         def legal(self, seat):
-            odd = [take for take in range(9) if any(take % part for part in (1, 2))]
-            return sorted({take for take in super().legal(seat) if odd})
+            return sorted({take for take in range(9) if any(take % part for part in (1, 2))})
 
-    calls = seconds_a_game(plan_of(sim.Scenario(Busy))) / plan_of(sim.Scenario(Busy)).game.seconds_a_call
-    plain = seconds_a_game(plan_of(sim.Scenario(Nim))) / plan_of(sim.Scenario(Nim)).game.seconds_a_call
-    # Each decision adds one call of `legal` and 14 values from the generator, and nothing for the comprehensions.
-    assert calls - plain == pytest.approx(15 * run(Nim, 12, seed=0)["turns"].mean())
+    class Idle(OneMove):
+        def legal(self, seat):
+            return [1, 3, 5, 7]
+
+    busy, idle = (plan_of(sim.Scenario(game)) for game in (Busy, Idle))
+    # The generator gives 18 values. Built-ins and comprehensions count for nothing.
+    assert seconds_a_game(busy) - seconds_a_game(idle) == pytest.approx(18 * busy.game.seconds_a_call)
