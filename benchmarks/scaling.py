@@ -18,7 +18,7 @@ from speed import PIG, games_for
 
 import sim
 from sim.analysis.plays.observations import readers_for
-from sim.inputs.playlogs import PlayReader
+from sim.inputs.logs import PlayReader
 from sim.scenario.registry import game_names
 from sim.scenario.scenario import plan_of
 

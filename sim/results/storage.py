@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from sim.engines.columns import Batch, batch_from_frame, frame_of
 from sim.inputs.files import parse_json
-from sim.inputs.sheets import FORMULA_STARTS
+from sim.inputs.files.sheets import FORMULA_STARTS
 from sim.inputs.writing import check_writable, replacing
 from sim.kit._runtime.fingerprint import digest
 from sim.kit.errors import InputError

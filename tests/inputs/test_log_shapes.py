@@ -8,8 +8,8 @@ import pytest
 
 import sim
 from sim.analysis.plays.observations import readers_for
-from sim.inputs.arithmetic import worked_out
-from sim.inputs.playlogs import PlayReader
+from sim.inputs.logs import PlayReader
+from sim.inputs.logs.arithmetic import worked_out
 from sim.scenario.scenario import plan_of
 
 CASES = Path(__file__).with_name("cases")

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 import sim
 from sim.analysis.plays.observations import readers_for
-from sim.inputs.playlogs import PlayReader
+from sim.inputs.logs import PlayReader
 from sim.scenario.scenario import plan_of
 from tests.inputs.damage import damaged
 from tests.support import PIG, boardsim

@@ -15,7 +15,7 @@ from sim.engines.columns import Batch, ColumnSpec
 from sim.engines.plan import Plan
 from sim.inputs import values
 from sim.inputs.dials import brief, read_dial
-from sim.inputs.playlogs import Plays, Reader
+from sim.inputs.logs import Plays, Reader
 from sim.inputs.tables import heading_key
 from sim.kit.declaring.dials import Choice, Table
 from sim.kit.declaring.rows import name_key

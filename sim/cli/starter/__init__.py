@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from sim.inputs.dials import brief
-from sim.inputs.inferred_tables import table_from
-from sim.inputs.sheets import FORMULA_STARTS
+from sim.inputs.files.sheets import FORMULA_STARTS
+from sim.inputs.tables.inferred import table_from
 from sim.kit.errors import InputError, refuse
 
 HERE = Path(__file__).parent

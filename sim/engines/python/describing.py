@@ -16,8 +16,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from sim.engines.python.game import PythonGame
 from sim.inputs.dials import plain
-from sim.inputs.inferred_tables import is_sheet, table_from
 from sim.inputs.tables import read_table
+from sim.inputs.tables.inferred import is_sheet, table_from
 from sim.kit.compiled.state import MOST_SEATS
 from sim.kit.declaring.columns import Column
 from sim.kit.declaring.dials import Dial, Dials, Names, Number, Switch, Table, Whole, Wholes

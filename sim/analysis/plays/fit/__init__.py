@@ -16,7 +16,7 @@ from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.sizing import DefaultGameCount
 from sim.inputs.dials import dial_named, read_single
-from sim.inputs.playlogs import PlayReader
+from sim.inputs.logs import PlayReader
 from sim.inputs.values import Unreadable
 from sim.kit.declaring.dials import Number, Whole
 from sim.kit.errors import InputError

@@ -17,7 +17,7 @@ from sim.analysis.plays.fit.reweighting import reweighted
 from sim.analysis.plays.observations import group_numbers, stratified, unusable
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
-from sim.inputs.playlogs import Plays
+from sim.inputs.logs import Plays
 from sim.kit import intervals
 from sim.kit.declaring.dials import Number, Whole
 from sim.scenario.planning import changed

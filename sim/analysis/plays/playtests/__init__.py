@@ -13,7 +13,7 @@ from sim.analysis.plays.playtests import chart, measure, words
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.sizing import DefaultGameCount
-from sim.inputs.playlogs import PlayReader, Plays
+from sim.inputs.logs import PlayReader, Plays
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
 from sim.scenario.scenario import Scenario

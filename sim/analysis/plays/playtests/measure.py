@@ -23,7 +23,7 @@ from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.execution.metrics import Metric, all_metrics, metric_named
 from sim.execution.reducers import Tally
-from sim.inputs.playlogs import Plays
+from sim.inputs.logs import Plays
 from sim.inputs.words import heading_key
 from sim.kit import intervals
 from sim.kit.errors import InputError

@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.analysis.plays.observations import LIKE_A_GROUP, LIKE_A_VERSION
 from sim.inputs import values
-from sim.inputs.playlogs import Plays
+from sim.inputs.logs import Plays
 from sim.inputs.tables import heading_key
 
 MOSTLY = 0.8  # of a column's filled cells must be numbers

@@ -8,7 +8,7 @@ from sim.analysis.core.wording import cautions, small_print, take_care, unfinish
 from sim.analysis.plays.observations import log_notes
 from sim.analysis.plays.playtests.measure import Row, Versions
 from sim.execution.metrics import Metric
-from sim.inputs.playlogs import Plays
+from sim.inputs.logs import Plays
 from sim.inputs.reading import counted
 from sim.kit.intervals import Estimate
 from sim.kit.phrases import capital, listed

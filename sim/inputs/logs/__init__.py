@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from sim.inputs import limits, values
-from sim.inputs.arithmetic import worked_out
 from sim.inputs.files import decode, read_bytes
-from sim.inputs.log_apps import AppLog, LoggedPlay, LoggedPlayer, read_bg_stats, read_bgg
-from sim.inputs.log_players import winners_seat
-from sim.inputs.log_sheets import PlaySheet, SheetPlay
+from sim.inputs.files.sheets import sheet_in
+from sim.inputs.logs.apps import AppLog, LoggedPlay, LoggedPlayer, read_bg_stats, read_bgg
+from sim.inputs.logs.arithmetic import worked_out
+from sim.inputs.logs.players import winners_seat
+from sim.inputs.logs.sheets import PlaySheet, SheetPlay
+from sim.inputs.logs.titles import Titles
 from sim.inputs.reading import Reading, counted, some, tidy
-from sim.inputs.sheets import sheet_in
-from sim.inputs.titles import Titles
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded, heading_key
 from sim.kit.declaring.description import Description

@@ -9,7 +9,7 @@ from typing import Any
 from defusedxml import ElementTree
 
 from sim.inputs import limits
-from sim.inputs.grids import UNCALCULATED, Faulty, Grid, Merge, named_sheet, only_sheet
+from sim.inputs.files.grids import UNCALCULATED, Faulty, Grid, Merge, named_sheet, only_sheet
 from sim.kit.errors import InputError
 
 TABLE, OFFICE, TEXT, STYLE = (

@@ -11,7 +11,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from sim.inputs import values
-from sim.inputs.sheets import Sheet
+from sim.inputs.files.sheets import Sheet
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded, heading_key, vocabulary
 from sim.kit.declaring.dials import Table

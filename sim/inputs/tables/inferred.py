@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from sim.inputs import values
-from sim.inputs.headings import ALIASES, COUNTS
-from sim.inputs.sheets import Sheet, read_sheet
+from sim.inputs.files.sheets import Sheet, read_sheet
 from sim.inputs.tables import read_table
+from sim.inputs.tables.headings import ALIASES, COUNTS
 from sim.inputs.words import folded, heading_key
 from sim.kit.declaring.dials import Table
 from sim.kit.declaring.rows import Between

@@ -13,7 +13,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from sim.inputs import limits, values
 from sim.inputs.files import parse_json
-from sim.inputs.log_players import whole
+from sim.inputs.logs.players import whole
 from sim.inputs.reading import tidy
 from sim.inputs.values import Unreadable
 from sim.kit.errors import InputError

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.inputs import values
-from sim.inputs.sheets import Sheet
+from sim.inputs.files.sheets import Sheet
 from sim.inputs.words import folded, vocabulary
 
 PLAYS = vocabulary(

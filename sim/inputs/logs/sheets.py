@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.inputs import durations, log_players, values
-from sim.inputs.log_players import Grouping, shared_cell, whole, won_or_lost
+from sim.inputs import durations, values
+from sim.inputs.files.sheets import code_page_doubt, read_sheet
+from sim.inputs.logs import players as log_players
+from sim.inputs.logs.players import Grouping, shared_cell, whole, won_or_lost
 from sim.inputs.reading import Reading, counted, rows_named, some
-from sim.inputs.sheets import code_page_doubt, read_sheet
-from sim.inputs.summaries import among_plays
+from sim.inputs.tables.summaries import among_plays
 from sim.inputs.words import folded, heading_key, vocabulary
 from sim.kit.errors import did_you_mean, refuse
 

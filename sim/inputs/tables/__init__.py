@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from sim.inputs import durations, values
-from sim.inputs.grids import UNCALCULATED, Faulty, column_letters
-from sim.inputs.headings import ALIASES as ALIASES
-from sim.inputs.headings import Columns, Heading
-from sim.inputs.headings import headings_of as headings_of
+from sim.inputs.files.grids import UNCALCULATED, Faulty, column_letters
+from sim.inputs.files.sheets import Sheet, code_page_doubt, read_sheet, sheet_in
 from sim.inputs.reading import Reading, counted, rows_named, some, tidy
-from sim.inputs.sheets import Sheet, code_page_doubt, read_sheet, sheet_in
-from sim.inputs.summaries import Summaries, among_components
+from sim.inputs.tables.headings import ALIASES as ALIASES
+from sim.inputs.tables.headings import Columns, Heading
+from sim.inputs.tables.headings import headings_of as headings_of
+from sim.inputs.tables.summaries import Summaries, among_components
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded
 from sim.inputs.words import heading_key as heading_key

@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from sim.inputs import values
+from sim.inputs.files.sheets import Sheet
 from sim.inputs.reading import rows_named
-from sim.inputs.sheets import Sheet
 from sim.inputs.words import folded, vocabulary
 
 TOTALS = vocabulary(

@@ -16,8 +16,8 @@ from openpyxl.utils import range_boundaries
 
 from sim.inputs import limits
 from sim.inputs.durations import clock_text
-from sim.inputs.grids import UNCALCULATED, Faulty, Grid, Merge, named_sheet, only_sheet
-from sim.inputs.opendocument import read_ods
+from sim.inputs.files.grids import UNCALCULATED, Faulty, Grid, Merge, named_sheet, only_sheet
+from sim.inputs.files.opendocument import read_ods
 from sim.kit.errors import InputError
 
 

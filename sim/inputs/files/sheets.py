@@ -13,7 +13,7 @@ from typing import Any
 
 from sim.inputs import limits, values
 from sim.inputs.files import decode, guessed_letters, read_bytes
-from sim.inputs.grids import Grid
+from sim.inputs.files.grids import Grid
 from sim.inputs.reading import rows_named, tidy
 from sim.kit.errors import InputError
 
@@ -92,7 +92,7 @@ def _from_file(location: str, recognise: Recognise, folder: Path) -> Sheet:
     if content.startswith(b"\xd0\xcf\x11\xe0") or path.suffix.lower() == ".numbers":
         raise InputError(f"{path}: this kind of workbook cannot be read. Save it as xlsx or CSV, with no password.")
     if content.startswith(b"PK\x03\x04"):
-        from sim.inputs.workbooks import opened
+        from sim.inputs.files.workbooks import opened
 
         with opened(content, page, path) as grid:
             rows = _filled(grid.rows, f"{path}{suffix}")
