@@ -36,7 +36,10 @@ class Search(Record):
 
 @kernel
 def draw_rivals(mind: Search, legal: Legal, usual: int, rng: Rng) -> int:
-    """As many of the other actions as the budget can tell apart, by reservoir sampling."""
+    """As many of the other actions as the budget can tell apart, by reservoir sampling.
+
+    They come in a random order, which is what breaks ties between them.
+    """
     room = max(1, min(MOST_RIVALS, mind.budget // (2 * FEWEST_GAMES)))
     seen = 0
     for action in legal:
@@ -45,7 +48,11 @@ def draw_rivals(mind: Search, legal: Legal, usual: int, rng: Rng) -> int:
             if place < room:
                 mind.rivals[place], mind.gain[place], mind.squares[place] = action, 0.0, 0.0
             seen += 1
-    return min(seen, room)
+    count = min(seen, room)
+    for place in range(1, count):
+        other = below(rng, place + 1)
+        mind.rivals[place], mind.rivals[other] = mind.rivals[other], mind.rivals[place]
+    return count
 
 
 @kernel

@@ -163,7 +163,7 @@ def test_mcts_plays_the_same_games_on_any_workers_and_stepped():
         match = match.copy()
         match.play()
     assert match.row["turns"] == alone["turns"][99]
-    assert hashlib.sha256(alone.to_csv(lineterminator="\n").encode()).hexdigest()[:16] == "10e56ddf003b47dc"
+    assert hashlib.sha256(alone.to_csv(lineterminator="\n").encode()).hexdigest()[:16] == "6b34ac240224b6a5"
 
 
 def test_cancelling_stops_a_search_within_one_decision():

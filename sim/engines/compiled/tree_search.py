@@ -12,6 +12,7 @@ from sim.kit._runtime.numba.compiling import INTERPRETED, kernel
 from sim.kit._runtime.numba.pointers import call, call_for_float, first, reader_of
 from sim.kit.compiled.actions import Choices, pick
 from sim.kit.compiled.policy import Lookahead
+from sim.kit.compiled.state import TRUNCATED
 from sim.kit.compiled.streams import GAMMA, Word, below, branch, mix
 from sim.kit.compiled.tree import (
     LEFT,
@@ -25,6 +26,7 @@ from sim.kit.compiled.tree import (
     best_place,
     choose,
     next_simulation,
+    note_length,
     result,
     tree_at,
 )
@@ -121,13 +123,16 @@ def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> None:
 
 
 @kernel
-def _score(spare: Lane, imagination: Imagination, tree: Tree) -> None:
+def _score(spare: Lane, imagination: Imagination, tree: Tree, first_turn: int) -> None:
     machine = spare.machine
     score(spare, imagination)
     for seat in range(machine.seats):
         value = result(tree, tree.simulation, seat)
         value.of[PAYOFF] = imagination.scoring.payoffs[seat]
         value.of[REWARD] = call_for_float(machine.reward, (spare.state, seat)) if machine.reward else 0.0
+    end = header_at(spare.state)
+    turns = 0 if end.outcome == TRUNCATED else end.turn - first_turn + 1
+    note_length(tree, turns, imagination.scoring.payoff.step == 0)
 
 
 @kernel
@@ -149,7 +154,7 @@ def search_tree(ahead: Lookahead) -> int:
             imagination.histories[seat] = branch(GAMMA, place + 1 if seat == me else 0)
         _simulate(spare, imagination, tree)
         if not tree.known:
-            _score(spare, imagination, tree)
+            _score(spare, imagination, tree, header_at(real.state).turn)
         back_up(tree, not tree.left and _is_certain(spare))
         place = next_simulation(tree)
     return offered.actions[best_place(tree)]

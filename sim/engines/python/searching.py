@@ -67,6 +67,7 @@ class Searcher:
         game: Any = position.game
         certain = not (position.is_together or kind.hides(game))
         last = {self._seat: (-1, place)}  # each seat's latest key, and what it chose there
+        first_turn = game.turn
         position.play(self._seat, move)
         for _ in range(MOST_STEPS_IN_TREE):
             if (seat := position.seat) is None:
@@ -88,4 +89,5 @@ class Searcher:
             position.play(seat, moves[place])
         certain = certain and position.seat is None and not game._context.has_drawn
         position.finish(self._stop)
-        tree.back_up([game.payoff[seat] for seat in game.seats] if own else position.shares(), certain)
+        payoffs = [game.payoff[seat] for seat in game.seats] if own else position.shares()
+        tree.back_up(payoffs, certain, turns=game.turn - first_turn + 1 if game.over else 0, shares=not own)

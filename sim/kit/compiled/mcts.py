@@ -12,7 +12,17 @@ from sim.kit.compiled import tree
 from sim.kit.compiled.actions import MOST_CHOICES, Legal
 from sim.kit.compiled.policy import Lookahead, parameter
 from sim.kit.compiled.streams import Rng
-from sim.kit.compiled.tree import LEFT, PROVEN, back_up, begin, best_place, choose, next_simulation, tree_at
+from sim.kit.compiled.tree import (
+    LEFT,
+    PROVEN,
+    back_up,
+    begin,
+    best_place,
+    choose,
+    next_simulation,
+    note_length,
+    tree_at,
+)
 from sim.kit.declaring.dials import Dial, Number, Whole
 from sim.kit.declaring.records import Record, dtype_of, fields_of
 from sim.kit.declaring.sources import YOURS
@@ -61,7 +71,7 @@ class SearchTree:
         self._lay_out("spans", tree.Span, seats)
         self._lay_out("baselines", tree.Baseline, self._budget)
         self._widen(MOST_CHOICES)
-        self._results = self._arrays["results"]["of"].reshape(-1, seats, 2)
+        self._results = self._arrays["results"]["of"].reshape(-1, seats, tree.MEASURES)
         self._simulation, self._world = self._block["simulation"], self._block["world"]
 
     def _lay_out(self, name: str, record: type[Record], count: int) -> None:
@@ -90,13 +100,22 @@ class SearchTree:
         return _choose(self.address, mover, key, count, advised)
 
     def back_up(
-        self, payoffs: Sequence[float] | None = None, certain: bool = False, rewards: Sequence[float] | None = None
+        self,
+        payoffs: Sequence[float] | None = None,
+        certain: bool = False,
+        rewards: Sequence[float] | None = None,
+        turns: int = 0,
+        shares: bool = True,
     ) -> None:
-        """End a simulation. After PROVEN it takes no arguments."""
+        """End a simulation. After PROVEN it takes no arguments.
+
+        `turns` is how many it lasted, the present one included, or 0 if it was cut short. `shares` says that the
+        payoffs are shares of the win, and not the game's own.
+        """
         if payoffs is not None:
             values = self._results[self._simulation[0]]
             values[:, tree.PAYOFF], values[:, tree.REWARD] = payoffs, 0 if rewards is None else rewards
-        _back_up(self.address, self._certain if payoffs is None else certain)
+        _back_up(self.address, self._certain if payoffs is None else certain, turns, shares)
 
     def best(self) -> int:
         """The place to play in the real game."""
@@ -120,7 +139,8 @@ def _choose(address: int, mover: int, key: int, count: int, advised: int) -> int
 
 
 @kernel
-def _back_up(address: int, certain: bool) -> None:
+def _back_up(address: int, certain: bool, turns: int, shares: bool) -> None:
+    note_length(tree_at(address), turns, shares)
     back_up(tree_at(address), certain)
 
 

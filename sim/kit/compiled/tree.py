@@ -2,7 +2,8 @@
 
 A node is found by a key that stands for what its mover knows, so it is an information set, and paths to the same key
 share it. An edge is a place in the mover's list of legal actions. An engine plays each simulation: it asks
-`next_simulation` for the first action and `choose` for later ones, writes `result`, and calls `back_up`.
+`next_simulation` for the first action and `choose` for later ones, writes `result`, and calls
+`note_length` and `back_up`.
 """
 
 import math
@@ -11,15 +12,20 @@ import numpy as np
 
 from sim.kit._runtime.numba.compiling import kernel
 from sim.kit._runtime.numba.pointers import clear_bytes, high_product, reader_of
-from sim.kit.compiled.streams import Word, branch
+from sim.kit.compiled.streams import GAMMA, Word, branch
 from sim.kit.declaring.records import Array, Long, Record, array, dtype_of
 
 NONE = -1
 LEFT, PROVEN = -1, -2
 """What `choose` gives where the simulation leaves the tree, and where its result is known without playing on."""
 
-PAYOFF, REWARD = 0, 1
-"""The two measures of a result. The reward only parts actions that the payoff does not."""
+PAYOFF, REWARD, PACE = 0, 1, 2
+"""The measures of a result. Each only parts actions that those before it do not.
+
+The pace is the turns that the game still took, this one included: negative for a winner, and 0 if nobody won or lost.
+It decides what is played, but never what is tried.
+"""
+MEASURES = 3
 
 MOST_DEPTH = 256
 WORLDS = 2**62
@@ -27,14 +33,14 @@ ADVISED_SHARE = 0.5  # of the prior; the rest is spread evenly
 
 
 class Value(Record):
-    of: Array[float] = array(2)  # by measure
+    of: Array[float] = array(MEASURES)  # by measure
 
 
 class Span(Record):
     """The least and the most that a seat has got in this decision's simulations."""
 
-    low: Array[float] = array(2)
-    high: Array[float] = array(2)
+    low: Array[float] = array(PACE)
+    high: Array[float] = array(PACE)
 
 
 class Node(Record):
@@ -44,20 +50,20 @@ class Node(Record):
     first: int  # its first edge; NONE until its second visit
     visits: int
     proof: int  # the simulation whose result best play leads to, counting from 1; 0 while that is unknown
-    total: Array[float] = array(2)
+    total: Array[float] = array(MEASURES)
 
 
 class Edge(Record):
     visits: int
     proof: int
-    total: Array[float] = array(2)  # for the node's mover
+    total: Array[float] = array(MEASURES)  # for the node's mover
 
 
 class Lead(Record):
     """How an action at the root did against the advised one, summed over the worlds that both met."""
 
-    gain: Array[float] = array(2)
-    squares: Array[float] = array(2)
+    gain: Array[float] = array(MEASURES)
+    squares: Array[float] = array(MEASURES)
 
 
 class Slot(Record):
@@ -153,9 +159,9 @@ def begin(tree: Tree, mover: int, count: int, advised: int, salt: int, ceiling: 
     clear_bytes(tree.slots, tree.slot_count * SLOT_BYTES)
     clear_bytes(tree.leads, count * LEAD_BYTES)
     for seat in range(tree.seats):
-        for measure in range(2):
+        for measure in range(PACE):
             _span(tree, seat).low[measure], _span(tree, seat).high[measure] = math.inf, -math.inf
-    _add_node(tree, tree.salt, mover, count)
+    _add_node(tree, GAMMA, mover, count)
     _expand(tree, _node(tree, 0))
 
 
@@ -163,6 +169,12 @@ def begin(tree: Tree, mover: int, count: int, advised: int, salt: int, ceiling: 
 def _measure(tree: Tree, seat: int) -> int:
     span = _span(tree, seat)
     return PAYOFF if span.high[PAYOFF] > span.low[PAYOFF] else REWARD
+
+
+@kernel
+def _wins_lot(tree: Tree, node: Node, place: int, other: int) -> bool:
+    """Break a tie by chance, so that the order of actions counts for nothing. A search always draws the same lots."""
+    return branch(node.key ^ tree.salt, place) > branch(node.key ^ tree.salt, other)
 
 
 @kernel
@@ -177,24 +189,20 @@ def _select(tree: Tree, node: Node, advised: int, at_root: bool) -> int:
     favour = ADVISED_SHARE if advised != NONE and not at_root else 0.0
     even = bonus * (1 - favour) / node.count
     best, best_score = NONE, -math.inf
-    place = high_product(branch(node.key ^ tree.salt, 1), node.count)  # so that the order of actions breaks no tie
-    for _ in range(node.count):
-        place = place + 1 if place + 1 < node.count else 0
+    for place in range(node.count):
         edge = _edge(tree, node, place)
         if edge.proof:
             if at_root:
                 continue
             score = result(tree, edge.proof, node.mover).of[measure]
         elif advised == NONE:
-            if edge.visits == 0:
-                return place
-            score = edge.total[measure] / edge.visits + even / (1 + edge.visits)
+            score = edge.total[measure] / edge.visits + even / (1 + edge.visits) if edge.visits else math.inf
         elif at_root:
             score = _lead(tree, place).gain[measure] / max(1, edge.visits) + even / (1 + edge.visits)
         else:
             mean = edge.total[measure] / edge.visits if edge.visits else node.total[measure] / node.visits
             score = mean + (even + (bonus * favour if place == advised else 0.0)) / (1 + edge.visits)
-        if score > best_score or best == NONE:
+        if best == NONE or score > best_score or (score == best_score and _wins_lot(tree, node, place, best)):
             best, best_score = place, score
     return best
 
@@ -206,9 +214,12 @@ def next_simulation(tree: Tree) -> int:
     Each action's first simulation meets the same world, and so does its second, so that luck cancels between them.
     """
     root = _node(tree, 0)
-    if root.proof or tree.simulation == tree.budget:
+    # A proven win ends the search only if none could be quicker.
+    if tree.simulation == tree.budget or (root.proof and result(tree, root.proof, root.mover).of[PACE] >= -1):
         return NONE
     place = _select(tree, root, tree.advised, True)
+    if place == NONE:
+        return NONE
     if tree.advised != NONE and _edge(tree, root, place).visits >= _edge(tree, root, tree.advised).visits:
         place = tree.advised
     tree.simulation += 1
@@ -252,23 +263,45 @@ def choose(tree: Tree, mover: int, key: Word, count: int, advised: int) -> int:
 
 
 @kernel
+def _mean(edge: Edge, measure: int) -> float:
+    return edge.total[measure] / edge.visits if edge.visits else -math.inf
+
+
+@kernel
 def _is_better(one: Value, other: Value) -> bool:
-    if one.of[PAYOFF] != other.of[PAYOFF]:
-        return one.of[PAYOFF] > other.of[PAYOFF]
-    return one.of[REWARD] > other.of[REWARD]
+    for measure in range(MEASURES):
+        if one.of[measure] != other.of[measure]:
+            return one.of[measure] > other.of[measure]
+    return False
+
+
+@kernel
+def _best_proven(tree: Tree, node: Node, at_root: bool) -> int:
+    """Of equal results at the root, the one that went best before it was proven: a rival is likeliest to slip there."""
+    best = NONE
+    for place in range(node.count):
+        edge, leader = _edge(tree, node, place), _edge(tree, node, max(best, 0))
+        if not edge.proof:
+            continue
+        own, other = result(tree, edge.proof, node.mover), result(tree, leader.proof, node.mover)
+        if best == NONE or _is_better(own, other):
+            best = place
+        elif not _is_better(other, own):
+            lead = _mean(edge, PAYOFF) - _mean(leader, PAYOFF) if at_root else 0.0
+            if lead > 0 or (lead == 0 and _wins_lot(tree, node, place, best)):
+                best = place
+    return best
 
 
 @kernel
 def _proof_of(tree: Tree, node: Node) -> int:
     """A node is proven by an action that is proven to reach the ceiling, or once all its actions are proven."""
-    best, complete = 0, True
-    for place in range(node.count):
-        proof = _edge(tree, node, place).proof
-        if proof == 0:
-            complete = False
-        elif best == 0 or _is_better(result(tree, proof, node.mover), result(tree, best, node.mover)):
-            best = proof
-    return best if complete or (best and result(tree, best, node.mover).of[PAYOFF] >= tree.ceiling) else 0
+    best = _edge(tree, node, _best_proven(tree, node, False)).proof
+    if result(tree, best, node.mover).of[PAYOFF] < tree.ceiling:
+        for place in range(node.count):
+            if not _edge(tree, node, place).proof:
+                return 0
+    return best
 
 
 @kernel
@@ -278,10 +311,25 @@ def _compare_with_advised(tree: Tree) -> None:
     if place == tree.advised:
         baseline.simulation = tree.simulation
     own, advised = result(tree, tree.simulation, root.mover), result(tree, baseline.simulation, root.mover)
-    for measure in range(2):
+    for measure in range(MEASURES):
         gain = own.of[measure] - advised.of[measure]
         _lead(tree, place).gain[measure] += gain
         _lead(tree, place).squares[measure] += gain * gain
+
+
+@kernel
+def note_length(tree: Tree, turns: int, shares: bool) -> None:
+    """Write this simulation's pace, after its payoffs, which may be `shares` of the win. Cut short, `turns` is 0."""
+    low, high = math.inf, -math.inf
+    for seat in range(tree.seats):
+        payoff = result(tree, tree.simulation, seat).of[PAYOFF]
+        low, high = min(low, payoff), max(high, payoff)
+    for seat in range(tree.seats):
+        value = result(tree, tree.simulation, seat)
+        if low < high:
+            value.of[PACE] = -turns if value.of[PAYOFF] == high else turns
+        else:  # the whole table won, lost or drew
+            value.of[PACE] = -turns if shares and high == 1 else turns if shares and high == 0 else 0
 
 
 @kernel
@@ -289,9 +337,9 @@ def back_up(tree: Tree, certain: bool) -> None:
     """Count this simulation's result along its path. It is `certain` if nothing is hidden and no chance was drawn."""
     for seat in range(tree.seats):
         value, span = result(tree, tree.simulation, seat), _span(tree, seat)
-        for measure in range(2):
-            if tree.known:
-                value.of[measure] = result(tree, tree.known, seat).of[measure]
+        for measure in range(MEASURES if tree.known else 0):
+            value.of[measure] = result(tree, tree.known, seat).of[measure]
+        for measure in range(PACE):
             span.low[measure] = min(span.low[measure], value.of[measure])
             span.high[measure] = max(span.high[measure], value.of[measure])
     if tree.advised != NONE:
@@ -302,7 +350,7 @@ def back_up(tree: Tree, certain: bool) -> None:
         edge, value = _edge(tree, node, tree.path_places[step]), result(tree, tree.simulation, node.mover)
         node.visits += 1
         edge.visits += 1
-        for measure in range(2):
+        for measure in range(MEASURES):
             node.total[measure] += value.of[measure]
             edge.total[measure] += value.of[measure]
         if proof:
@@ -314,43 +362,40 @@ def back_up(tree: Tree, certain: bool) -> None:
 
 
 @kernel
-def _mean(edge: Edge, measure: int) -> float:
-    return edge.total[measure] / edge.visits if edge.visits else -math.inf
-
-
-@kernel
 def _overrules(tree: Tree, place: int) -> bool:
     """Whether an action clearly leads the advised one. Without this test, noise would often overrule good advice."""
     lead = _lead(tree, place)
-    for measure in range(2):
+    always_level = lead.squares[PAYOFF] == 0 and lead.squares[REWARD] == 0
+    for measure in range(MEASURES if always_level else PACE):
         if lead.gain[PAYOFF] >= 0 and lead.gain[measure] > tree.caution * math.sqrt(lead.squares[measure]):
             return True
     return False
 
 
 @kernel
-def _best_unproven(tree: Tree, root: Node) -> int:
-    best, measure = NONE, _measure(tree, root.mover)
-    for place in range(root.count):
-        edge = _edge(tree, root, place)
-        if edge.proof or (tree.advised != NONE and not _overrules(tree, place)):
-            continue
-        leader = _edge(tree, root, max(best, 0))
-        if best == NONE or (edge.visits, _mean(edge, measure)) > (leader.visits, _mean(leader, measure)):
-            best = place
-    return tree.advised if best == NONE else best
+def _is_candidate(tree: Tree, root: Node, place: int) -> bool:
+    return not _edge(tree, root, place).proof and (tree.advised == NONE or _overrules(tree, place))
 
 
 @kernel
-def _best_proven(tree: Tree, root: Node) -> int:
-    """Of equal results, the one that went best before it was proven, since a rival is likeliest to slip there."""
-    best = NONE
+def _best_unproven(tree: Tree, root: Node) -> int:
+    """The most visited action, or else the one with the best pace of those that did exactly as well as it."""
+    best, measure = NONE, _measure(tree, root.mover)
     for place in range(root.count):
         edge, leader = _edge(tree, root, place), _edge(tree, root, max(best, 0))
-        if edge.proof:
-            own, other = result(tree, edge.proof, root.mover), result(tree, leader.proof, root.mover)
-            trickier = _mean(edge, PAYOFF) > _mean(leader, PAYOFF)
-            if best == NONE or _is_better(own, other) or (trickier and not _is_better(other, own)):
+        own, other = (edge.visits, _mean(edge, measure)), (leader.visits, _mean(leader, measure))
+        ahead = best == NONE or own > other or (own == other and _wins_lot(tree, root, place, best))
+        if ahead and _is_candidate(tree, root, place):
+            best = place
+    if best == NONE:
+        return tree.advised
+    most_visited = best
+    for place in range(root.count):
+        edge, leader = _edge(tree, root, place), _edge(tree, root, best)
+        level = _mean(edge, PAYOFF) == _mean(leader, PAYOFF) and _mean(edge, REWARD) == _mean(leader, REWARD)
+        if level and edge.visits and _is_candidate(tree, root, place):
+            lead = _mean(edge, PACE) - _mean(leader, PACE)
+            if lead > 0 or (lead == 0 and best != most_visited and _wins_lot(tree, root, place, best)):
                 best = place
     return best
 
@@ -359,11 +404,16 @@ def _best_proven(tree: Tree, root: Node) -> int:
 def best_place(tree: Tree) -> int:
     """The place to play in the real game."""
     root = _node(tree, 0)
-    proven, unproven = _best_proven(tree, root), _best_unproven(tree, root)
+    proven, unproven = _best_proven(tree, root, True), _best_unproven(tree, root)
     if proven == NONE:
         return unproven
     if root.proof:
         return proven
-    measure = _measure(tree, root.mover)
-    hoped = max(_mean(_edge(tree, root, unproven), measure), _span(tree, root.mover).low[measure])
-    return proven if result(tree, _edge(tree, root, proven).proof, root.mover).of[measure] > hoped else unproven
+    measure, open_edge = _measure(tree, root.mover), _edge(tree, root, unproven)
+    sure = result(tree, _edge(tree, root, proven).proof, root.mover)
+    hoped = max(_mean(open_edge, measure), _span(tree, root.mover).low[measure])
+    if sure.of[measure] != hoped:
+        return proven if sure.of[measure] > hoped else unproven
+    # A sure win is taken unless the other promises more. A sure loss is not, since the other may yet be saved.
+    as_good = (sure.of[REWARD], sure.of[PACE]) >= (_mean(open_edge, REWARD), _mean(open_edge, PACE))
+    return proven if sure.of[PACE] < 0 and as_good else unproven
