@@ -19,6 +19,9 @@ from sim.kit.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+DEALT = "dealt "
+"""Starts the `field` of a column that holds a seat's faction or character. Each of those has a win rate."""
+
 
 class Events(Protocol):
     """What happened in a batch's games."""

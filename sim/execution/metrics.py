@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.engines.columns import Batch, ColumnSpec
-from sim.engines.standings import Standings, rival_count
+from sim.engines.columns import DEALT, Batch, ColumnSpec
+from sim.engines.standings import Standings, rival_count, seat_columns
 from sim.kit.declaring.rows import name_key
 from sim.kit.errors import InputError, did_you_mean
 from sim.kit.intervals import Estimate, enough_digits
@@ -32,6 +32,7 @@ class Metric:
     listed: bool = True  # if not, it is worked out only when asked for by name
     printed: bool = True
     percentile: float | None = None  # 0.9 for `minutes.p90`; a mean or a rate has none
+    entrant: tuple[str, int] | None = None  # the column and label of a faction, if this is its share of the win
 
     @property
     def is_rate(self) -> bool:
@@ -63,6 +64,12 @@ class Metric:
 
         Their mean is not the metric if it is a percentile: reduce them with `Measure` or `Paired`.
         """
+        if self.entrant:
+            held = np.column_stack(
+                [batch[name] == self.entrant[1] for name in seat_columns(self.standings, self.entrant[0])]
+            )
+            shares, seats = Standings(self.standings, batch, held.shape[1]).share, held.sum(axis=1)
+            return (shares * held).sum(axis=1) / np.where(seats, seats, np.nan)
         if self.standings:
             part = getattr(Standings(self.standings, batch, rival_count(self.standings)), self.column.name)
             return part if self.index is None else part[:, self.index]
@@ -132,7 +139,8 @@ def _of_column(spec: ColumnSpec, specs: tuple[ColumnSpec, ...]) -> Iterator[Metr
             yield Metric(label, "The game was stopped unfinished.", spec, index)
         else:
             printed = seats * len(spec.labels) <= MOST_SEAT_SHARES
-            yield Metric(f"{spec.name}={label}", spec.about, spec, index, printed=printed)
+            listed = not spec.field.startswith(DEALT)  # how often a faction is dealt says nothing of the game
+            yield Metric(f"{spec.name}={label}", spec.about, spec, index, listed=listed, printed=printed and listed)
 
 
 def _of_standings(specs: tuple[ColumnSpec, ...]) -> Iterator[Metric]:
@@ -147,11 +155,22 @@ def _of_standings(specs: tuple[ColumnSpec, ...]) -> Iterator[Metric]:
         yield Metric(f"payoff_{seat}", about, ColumnSpec("payoff", "", "number"), seat, specs, listed=not one_winner)
 
 
+def _of_entrants(specs: tuple[ColumnSpec, ...]) -> Iterator[Metric]:
+    dealt = [spec for spec in specs if spec.field.startswith(DEALT) and spec.seat == 0]
+    names = [label for spec in dealt for label in spec.labels]
+    for spec in dealt:
+        for index, label in enumerate(spec.labels):
+            name = f"win_{spec.stem}_{label}" if label.isdecimal() or names.count(label) > 1 else f"win_{label}"
+            about = f"The share of the win that {label} gets, over the games that it plays in. A tie is split."
+            column = ColumnSpec(name, about, "rate", optional=True, label=f"the win rate of {label}")
+            yield Metric(name, about, column, standings=specs, entrant=(spec.stem, index))
+
+
 @functools.lru_cache(maxsize=256)
 def all_metrics(specs: tuple[ColumnSpec, ...]) -> dict[str, Metric]:
     """Wins first, then the game's own columns, then turns and outcomes. A column keeps its name against a standing."""
     own = {metric.name: metric for spec in specs for metric in _of_column(spec, specs)}
-    standings = [metric for metric in _of_standings(specs) if metric.name not in own]
+    standings = [metric for metric in (*_of_standings(specs), *_of_entrants(specs)) if metric.name not in own]
     if "winner" not in {spec.name for spec in specs} and rival_count(specs):
         # `win_N` says the same.
         own |= {name: replace(metric, listed=False) for name, metric in own.items() if metric.column.stem == "won"}

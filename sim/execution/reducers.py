@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -201,10 +201,11 @@ class Paired:
         self.metric, self.first, self.second = metric, Measure(metric, first), Measure(metric, second)
         gaps = second.astype(float) - first
         self.moments = Moments.of(gaps)  # of the games that have a value under both
-        self._changed = float((gaps * gaps).sum()) if metric.is_rate else 0.0  # a rate's values may be split wins
+        self._is_rate = metric.is_rate and not metric.entrant  # a faction plays in only some games
+        self._changed = float((gaps * gaps).sum()) if self._is_rate else 0.0  # a rate's values may be split wins
         self._differing = int(np.count_nonzero(gaps)) - (len(gaps) - self.moments.n)
         both = ~np.isnan(gaps) if self.moments.n < len(gaps) else slice(None)
-        self._shared = [] if metric.is_rate else [Moments.of(first[both]), Moments.of(second[both])]
+        self._shared = [] if self._is_rate else [Moments.of(first[both]), Moments.of(second[both])]
         self._pairs = Counts.of_pairs(first, second) if metric.percentile else None
 
     def merge(self, other: Paired) -> None:
@@ -217,12 +218,14 @@ class Paired:
 
     def estimate(self) -> Estimate:
         first, second, gaps = self.first, self.second, self.moments
-        if self.metric.is_rate:
+        if self._is_rate:
             return intervals.paired_rates((self._changed + gaps.total) / 2, (self._changed - gaps.total) / 2, gaps.n)
         if first.counts and second.counts and self._pairs and self.metric.percentile:
             return percentile_change(first.counts, second.counts, self._pairs, self.metric.percentile)
         if first.moments.n == second.moments.n == gaps.n:
-            return intervals.of_changed_games(gaps.estimate(self.metric), self._differing)
+            # A difference of two shares is no share.
+            metric = replace(self.metric, column=ColumnSpec("", "", "number")) if self.metric.entrant else self.metric
+            return intervals.of_changed_games(gaps.estimate(metric), self._differing)
         return intervals.correlated_difference(first.estimate(), second.estimate(), self._correlation())
 
     def _correlation(self) -> float:

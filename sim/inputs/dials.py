@@ -15,6 +15,7 @@ from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Choice, Dial, Dials, Names, Number, Switch, Table, Text, Whole, Wholes
 from sim.kit.declaring.rows import Rows, name_key
 from sim.kit.errors import InputError, did_you_mean, refuse
+from sim.kit.python.dealt import OneEach
 
 
 def dial_named(game: Description, name: object) -> Dial[Any]:
@@ -34,7 +35,7 @@ def read_dial(dial: Dial[Any], value: Any, folder: Path = Path()) -> Any:
         return read_table(value, dial, folder)
     try:
         if dial.per_seat and _is_one_each(dial, value):
-            return tuple(read_single(dial, item) for item in values.items(value, spaces=True))
+            return tuple(read_single(dial, item) for item in values.items(value, spaces=not isinstance(dial, OneEach)))
         return read_single(dial, value)
     except Unreadable as error:
         raise InputError(f"{dial.name}: {error}") from None
@@ -146,7 +147,9 @@ def accepts(dial: Dial[Any]) -> str:
     elif isinstance(dial, Wholes):
         kind = f"list of whole numbers {values.span(dial.item.low, dial.item.high)}"
     elif isinstance(dial, Choice):
-        kind = ", ".join([*dial.options, "or a name of your own"] if dial.others else dial.options)
+        kind = ", ".join(
+            [*dial.options, "or a name of your own"] if dial.others and not isinstance(dial, OneEach) else dial.options
+        )
     else:
         kind = "yes or no" if isinstance(dial, Switch) else "list of names" if isinstance(dial, Names) else "text"
     return kind + ", or one per seat" * dial.per_seat

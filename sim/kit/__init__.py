@@ -18,8 +18,11 @@ from sim.kit.declaring.rows import Between, Key, Rows, name_key
 from sim.kit.declaring.sources import assumed, published, rulebook
 from sim.kit.errors import GameError, InputError, refuse
 from sim.kit.finding import Finding, Played
+from sim.kit.python.dealt import OneEach
+from sim.kit.python.maps import Map
 from sim.kit.python.pieces import Deck, Die, Hand, Pile
 from sim.kit.python.rules import Rules
+from sim.kit.python.supply import Supply
 
 __all__ = [
     "NOBODY",
@@ -46,14 +49,17 @@ __all__ = [
     "Legal",
     "Long",
     "Lookahead",
+    "Map",
     "Names",
     "Number",
+    "OneEach",
     "Pile",
     "Played",
     "Record",
     "Rng",
     "Rows",
     "Rules",
+    "Supply",
     "Switch",
     "Table",
     "Whole",

@@ -13,7 +13,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from sim.engines.columns import ColumnSpec
+from sim.engines.columns import DEALT, ColumnSpec
 from sim.engines.plan import Plan
 from sim.engines.standings import rival_count
 from sim.inputs.dials import plain
@@ -40,6 +40,7 @@ def manifest_of(plan: Plan, seed: int, games: int, precision: float | None) -> d
             key: value
             for key, value in dataclasses.asdict(spec).items()
             if key in ("name", "about", "kind", "optional", "labels", "seat")
+            or (key == "field" and spec.field.startswith(DEALT))
         }
         for spec in plan.columns
     ]

@@ -10,11 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from sim.kit.python.pieces import Card, Cards, Die, Pile
+from sim.kit.python.cards import Card, Cards
+from sim.kit.python.maps import Map
+from sim.kit.python.pieces import Die, Pile
 from sim.kit.python.rules import Context, Rules
 from sim.kit.python.streams import Stream
+from sim.kit.python.supply import Supply
 
-ATOMS = frozenset({int, float, bool, str, bytes, NoneType, range, type, FunctionType, BuiltinFunctionType, Cards})
+ATOMS = frozenset({int, float, bool, str, bytes, NoneType, range, type, FunctionType, BuiltinFunctionType, Cards, Map})
 WRITTEN_IN_PYTHON = 1 << 9  # the flag of a heap type
 OURS = (Rules, Context, Pile, Die)
 
@@ -52,7 +55,7 @@ def clone(value: Any, memo: dict[int, Any]) -> Any:
                 twin._marks = item[:]
             else:
                 setattr(twin, name, item if type(item) in ATOMS else clone(item, memo))
-    elif kind is Stream:
+    elif kind is Stream or kind is Supply:
         twin = memo[id(value)] = value.__deepcopy__(memo)
     elif _is_plain(kind):
         twin = memo[id(value)] = object.__new__(kind)

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import FunctionType, NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from sim.engines.columns import DEALT
 from sim.engines.python.game import PythonGame
 from sim.inputs.dials import plain
 from sim.inputs.tables import read_table
@@ -25,6 +26,7 @@ from sim.kit.declaring.intents import InPlay
 from sim.kit.declaring.records import Field
 from sim.kit.declaring.sources import YOURS
 from sim.kit.errors import InputError
+from sim.kit.python.dealt import OneEach
 from sim.kit.python.pieces import SEEN, USED
 from sim.kit.python.rules import Rules
 
@@ -84,6 +86,9 @@ def _game(rules: type[Rules], members: Mapping[str, Any], dials: dict[str, Dial[
         if not callable(listed := settings[name]):
             settings[name] = lambda _, listed=listed: [listed] if isinstance(listed, str) else listed
     columns, options = _columns(rules, members)
+    for name, dial in dials.items():
+        if isinstance(dial, OneEach):
+            columns[DEALT + name] = Field(int, Column((MOST_SEATS,), dial.about, labels=dial.table, name=name))
     tables = {name: dial for name, dial in dials.items() if isinstance(dial, Table)}
     hazards = members.get("hazards", ())
     if isinstance(hazards, str) or set(hazards) - set(tables):
@@ -123,6 +128,9 @@ def _dials(rules: type[Rules], members: Mapping[str, Any]) -> Iterator[tuple[str
             raise InputError(f"{where}: kit.Rules uses this name. {instead}")
         owner = next(base for base in rules.__mro__ if name in vars(base))
         folder = Path(getattr(owner, "_file", "")).parent
+        if isinstance(value, OneEach):
+            yield from _dealt(name, value, members, folder, where)
+            continue
         dial = None if name.startswith("_") else _dial(name, value, folder, cooperative=rules.cooperative)
         if dial is not None:
             yield name, dial
@@ -131,6 +139,25 @@ def _dials(rules: type[Rules], members: Mapping[str, Any]) -> Iterator[tuple[str
                 f"{where} would be shared by all games. Make it in setup, as self.{name} = ..., or write its name "
                 "in capitals if it never changes."
             )
+
+
+def _dealt(
+    name: str, dial: OneEach, members: Mapping[str, Any], folder: Path, where: str
+) -> Iterator[tuple[str, Dial[Any]]]:
+    """A dial that gives each seat a row, after its table if the class does not list that."""
+    sheet = dial.sheet
+    listed = (key for key, each in members.items() if each is sheet or (isinstance(sheet, str) and key == sheet))
+    own = next(listed, "")
+    called = own or dial.table or f"{name}s"
+    if not own and called in members:
+        raise InputError(f'{where}: its sheet would be called "{called}", which is taken. Give another as table=.')
+    table = _dial(called, members[own] if own else sheet, folder, cooperative=False)
+    if not isinstance(table, Table):
+        raise InputError(f'{where}: give a sheet, as in kit.OneEach("factions.csv"), or the name of a table.')
+    if not own:
+        table.name = called
+        yield called, table
+    yield name, dial.of_table(called, [] if callable(table.default) else table.row_names(table.default))
 
 
 def _dial(name: str, value: Any, folder: Path, *, cooperative: bool) -> Dial[Any] | None:

@@ -13,7 +13,9 @@ from sim.engines.python.stepped import SteppedGame, blank
 from sim.kit.declaring.dials import Dials, Table
 from sim.kit.declaring.rows import name_key
 from sim.kit.errors import GameError, InputError
-from sim.kit.python.pieces import EVERYONE, Card, Cards
+from sim.kit.python.cards import Card, Cards
+from sim.kit.python.dealt import OneEach
+from sim.kit.python.pieces import EVERYONE
 from sim.kit.python.rules import Context, Rules
 from sim.kit.python.streams import Stream, StreamRandom, key_of
 
@@ -37,6 +39,12 @@ class Setup:
         view = type("View", (views.View,), {"__slots__": ()})
         return type(game.rules.__name__, (game.rules,), {**values, "_view": view, "__module__": game.rules.__module__})
 
+    @functools.cached_property
+    def dealt(self) -> list[tuple[OneEach, list[int | None]]]:
+        """Each dial that gives every seat a row, with the rows that are set."""
+        dials = [dial for dial in self.game.all_dials.values() if isinstance(dial, OneEach)]
+        return [(dial, dial.places(getattr(self.dials, dial.name), getattr(self.rules, dial.table))) for dial in dials]
+
 
 def _cards(table: Table[Any], rows: Any) -> Cards:
     kind: Any = type("Card", (Card, table.row), {})
@@ -58,6 +66,7 @@ class PythonGame(SteppedGame):
 
     def configure(self, dials: Dials) -> tuple[Any, tuple[str, ...]]:
         setup = Setup(self, dials)
+        _ = setup.dealt  # which refuses a name that is not in its table
         if self.rules.configure is Rules.configure:
             return setup, ()
         try:
@@ -71,6 +80,8 @@ class PythonGame(SteppedGame):
 
     def begin(self, setup: Setup, context: Context) -> Rules:
         game = blank(setup.rules, context)
+        for dial, places in setup.dealt:
+            dial.deal(game, places)
         game.setup()
         return game
 

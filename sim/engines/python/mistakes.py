@@ -11,7 +11,8 @@ from sim.inputs.portable import command_line
 from sim.kit._runtime.modules import is_users, line_at
 from sim.kit.declaring.rows import Rows
 from sim.kit.errors import GameError, InputError, JobError, PolicyError, did_you_mean
-from sim.kit.python.pieces import Card, Pile
+from sim.kit.python.cards import Card
+from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Entry
 
 EVENTS_SHOWN = 30

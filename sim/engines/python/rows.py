@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.engines.columns import Batch, ColumnSpec
+from sim.engines.columns import DEALT, Batch, ColumnSpec
 from sim.engines.plan import Plan
 from sim.engines.python.loop import BrokenRule, Position
 from sim.kit.declaring.columns import Column
@@ -40,7 +40,7 @@ class RowWriter:
         turns = game.turn if game.over else min(game.turn, self._cap)
         self._ends.append((self._outcomes[context.outcome or "truncated"], turns, context.winners))
         if self._own:
-            self._cells.append([_cell(spec, getattr(game, spec.field)) for spec in self._own])
+            self._cells.append([_cell(spec, getattr(game, spec.field.removeprefix(DEALT))) for spec in self._own])
 
     def batch(self, first: int) -> Batch:
         outcomes, turns, winners = zip(*self._ends, strict=True)

@@ -6,7 +6,8 @@ from typing import Any
 
 from sim.engines.python.copying import ATOMS, clone, is_flat
 from sim.kit.errors import did_you_mean
-from sim.kit.python.pieces import Die, Pile, in_order_of
+from sim.kit.python.cards import in_order_of
+from sim.kit.python.pieces import Die, Pile
 from sim.kit.python.rules import Rules
 from sim.kit.python.streams import Stream, StreamRandom
 

@@ -105,7 +105,11 @@ class Description(abc.ABC):
             (spec.declared.name if isinstance(spec.declared, Column) else "") or name: spec
             for name, spec in self.row_fields.items()
         }
-        for name in sorted(set(self.all_dials) & (set(columns) | RESERVED) | set(columns) & RESERVED):
+        # A column that only records the dial of its name, as dealt, has a field of another name.
+        clashing = {
+            name for name in columns if name in self.row_fields or not getattr(self.all_dials.get(name), "table", "")
+        }
+        for name in sorted(set(self.all_dials) & (clashing | RESERVED) | set(columns) & RESERVED):
             yield f'"{name}" is taken: dials and columns need names of their own.'
         for name in [*(name for each in self.audiences.values() for name in each.dials), *self.in_play]:
             if name not in self.all_dials:

@@ -3,89 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from sim.kit.python.cards import Card, Counted, each_copy, in_order_of, record
 from sim.kit.python.rules import Rules, words_for
-from sim.kit.python.streams import FIRST, SECOND, STRIDE, WORD, Stream, key_of
+from sim.kit.python.streams import WORD, Stream
+from sim.kit.python.supply import Supply
 
 EVERYONE = -1  # as a set of seats, in which each is a bit
 
 SEEN = ("draw", "take", "reveal", "start", "roll")
 USED = ("play",)
 """The events that bring a table's row into a game, and that use it. Each has the row's name under the table's."""
-
-
-class Card:
-    """A row of a table, as rules see it. Its columns are attributes, and it prints as its name."""
-
-    _table: str
-    _name: str
-    _key: int
-
-    def __repr__(self) -> str:
-        return self._name
-
-    def __deepcopy__(self, _memo: object) -> "Card":
-        return self
-
-    def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, str):
-            raise TypeError(f"a card's columns are attributes: write card.{key.lower().replace(' ', '_')}")
-        return super().__getitem__(key)  # type: ignore[misc]
-
-    def _replace(self, **changes: Any) -> "Card":
-        """The same card with other values, as for an upgrade."""
-        card: Card = super()._replace(**changes)  # type: ignore[misc]
-        vars(card).update(vars(self))
-        return card
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(
-            f"every game shares the card {self._name}, so it cannot change. Keep `{name}` in the game's state, or make "
-            "another card with card._replace(...)"
-        )
-
-
-class Cards(tuple[Any, ...]):
-    """The value of a table dial, as rules see it: a card for each row."""
-
-    table: str
-    copies: tuple[Any, ...]  # each card as many times as its column `copies` says
-
-    def __deepcopy__(self, _memo: object) -> "Cards":
-        return self
-
-
-def each_copy(cards: Iterable[Any]) -> list[Any]:
-    """The cards of a table, or of a part of one, with their copies. Cards that already repeat are taken as they are."""
-    if isinstance(cards, Cards):
-        return list(cards.copies)
-    if isinstance(cards, Pile):
-        raise TypeError("the cards are in another pile. Move them with take or draw")
-    if isinstance(cards, set | frozenset):
-        return sorted(cards, key=words_for)
-    listed = list(cards)
-    if all(isinstance(card, Card) for card in listed) and len(set(map(id, listed))) == len(listed):
-        return [card for card in listed for _ in range(getattr(card, "copies", 1))]
-    return listed
-
-
-def in_order_of(salt: int, cards: Sequence[Any]) -> list[Any]:
-    """A shuffle that gives each card a key of its own, so that removing or editing one moves no other."""
-    keyed: dict[int, Any] = {}
-    copies: dict[int, int] = {}
-    for card in cards:
-        name = card._key if isinstance(card, Card) else key_of(words_for(card))
-        copy = copies[name] = copies.get(name, 0) + 1
-        word = ((salt ^ name) + copy * STRIDE) & WORD  # mixed as in `chance.mix`, whose call would cost as much
-        word = ((word ^ (word >> 30)) * FIRST) & WORD
-        keyed[((word ^ (word >> 27)) * SECOND) & WORD] = card
-    return [keyed[key] for key in sorted(keyed)]
-
-
-def _record(game: Rules, seat: int | None, event: str, text: str, card: Any, **details: Any) -> None:
-    assert game._context.log is not None
-    name = words_for(card)
-    details |= {"card": name, card._table: name} if isinstance(card, Card) else {"card": name}
-    game._context.log.append((game.turn, seat, event, text.replace("{}", name, 1), details))
 
 
 def _bits(seats: int | Iterable[int]) -> int:
@@ -135,7 +62,7 @@ class Pile:
         self._marks = [(self._sight, self._back)] * len(self._cards)
         game._context.piles.append(self)
         for card in self._cards if game._context.log is not None and self._sight else ():
-            _record(game, owner, "start", "starts with {}" if owner is not None else "{} is laid out", card)
+            record(game, owner, "start", "starts with {}" if owner is not None else "{} is laid out", card)
 
     def __len__(self) -> int:
         return len(self._cards)
@@ -144,7 +71,7 @@ class Pile:
         return iter(self._cards[:])  # so that a loop may move the cards
 
     def __getitem__(self, place: Any) -> Any:
-        return self._cards[place]
+        return Counted(self._cards[place]) if type(place) is slice else self._cards[place]
 
     def __contains__(self, card: object) -> bool:
         return card in self._cards
@@ -158,22 +85,30 @@ class Pile:
             raise TypeError(
                 "the place that gets the cards draws, as in hand.draw(deck, 2). To turn one up: deck.reveal()"
             )
-        drawn = []
+        drawn = Counted()
         for _ in range(count):
             if not source._has_top():
                 break
             drawn.append(source._move(source._top, self, "draw"))
         return drawn
 
-    def take(self, card: Any, source: "Pile") -> None:
-        """Bring a chosen card here from another pile or hand."""
-        source._move(source._place_of(card), self, "take")
+    def take(self, card: Any, source: "Pile | Supply") -> None:
+        """Bring a chosen card here from another pile or hand, or from a supply, where its name will do."""
+        if isinstance(source, Supply):
+            card = source._give(card)
+            self._cards.append(card)
+            self._marks.append((EVERYONE, self._back))
+            if self._game._context.log is not None:
+                text = "takes {}" if self.owner is not None else f"{{}} goes to the {self.name}"
+                record(self._game, self.owner, "take", text, card, supply=source.name)
+        else:
+            source._move(source._place_of(card), self, "take")
 
-    def play(self, card: Any, to: "Pile | None" = None) -> None:
+    def play(self, card: Any, to: "Pile | Supply | None" = None) -> None:
         """Use a card from here, which goes `to` a pile or else out of the game. `sim.components` counts the use."""
         self._move(self._place_of(card), to, "play")
 
-    def discard(self, card: Any, to: "Pile | None" = None) -> None:
+    def discard(self, card: Any, to: "Pile | Supply | None" = None) -> None:
         """As `play`, for a card that is not used. Out of the game, it goes unseen."""
         self._move(self._place_of(card), to, "discard")
 
@@ -182,7 +117,7 @@ class Pile:
         self._cards.append(card)
         self._marks.append((self._sight, self._back))
         if self._game._context.log is not None and self._sight:
-            _record(self._game, self.owner, "take", "gains {}" if self.owner is not None else "{} is added", card)
+            record(self._game, self.owner, "take", "gains {}" if self.owner is not None else "{} is added", card)
 
     def show(self, to: int | Iterable[int] | None = None, cards: Iterable[Any] | None = None) -> None:
         """Let a seat, some seats or by default everyone see these cards, or only some `cards` of them."""
@@ -208,7 +143,11 @@ class Pile:
         # Of two like cards the better known one goes, or onlookers would learn of the other.
         return max(places, key=lambda place: (self._marks[place][0] & WORD).bit_count())
 
-    def _move(self, place: int, to: "Pile | None", event: str) -> Any:
+    def _move(self, place: int, to: "Pile | Supply | None", event: str) -> Any:
+        if isinstance(to, Supply):
+            to._get(self._cards[place])
+            self._marks[place] = EVERYONE, self._marks[place][1]
+            return self._move(place, None, event)
         if to is not None and not isinstance(to, Pile):
             raise TypeError(f"cards move to a kit.Pile, kit.Hand or kit.Deck, not to a {type(to).__name__}")
         card, (known, back) = self._cards.pop(place), self._marks.pop(place)
@@ -241,7 +180,7 @@ class Pile:
             event, text = "reveal", "{} is turned up"
         else:
             event, text = "move card", f"{{}} goes to the {to.name}" if to is not None else "{} leaves the game"
-        _record(self._game, holder, event, text, card)
+        record(self._game, holder, event, text, card)
 
     def _seen_by(self, seat: int) -> tuple[Any, ...]:
         """The cards, with None for each that the seat does not know."""
@@ -315,15 +254,55 @@ class Deck(Pile):
         self._stream = game._context.stream(game._context.unique(f"shuffles of {name}, seat {owner}"))
         self.shuffle()
 
-    def shuffle(self, *piles: Pile) -> None:
-        """Shuffle the deck, with all the cards of some piles or hands."""
+    def shuffle(self, *piles: Iterable[Any], top: int | None = None, bottom: int | None = None) -> None:
+        """Shuffle the deck, with all the cards of some piles or hands, or with lists of new cards.
+
+        With `top` or `bottom`, only so many of its cards are shuffled with those. So `deck.shuffle(discards, top=0)`
+        shuffles the discards and puts them on top, and `deck.shuffle(late_cards, bottom=0)` adds a layer beneath.
+        """
+        if (top is not None and bottom is not None) or (top or bottom or 0) < 0:
+            raise ValueError("give either top= or bottom=, as a number of cards from 0")
+        size = len(self._cards)
+        first, last = 0 if bottom is None else max(0, size - bottom), size if top is None else min(top, size)
+        self._shuffle_part(first, last, piles)
+
+    def layer(self, cards: Iterable[Any]) -> None:
+        """Cut the deck into a layer for each of some new cards, and shuffle one into each, the first into the top one.
+
+        The layers are as even as can be, with the larger on top: `deck.layer(["Storm"] * 4)`.
+        """
+        extras = each_copy(cards)
+        size, larger = divmod(len(self._cards), len(extras) or 1)
+        first = 0
+        for number, card in enumerate(extras):
+            last = first + size + (number < larger)
+            self._shuffle_part(first, last, [Counted([card])])
+            first = last + 1
+
+    def put_on_top(self, card: Any, source: Pile | Supply | None = None) -> None:
+        """Put a card on top, from a pile, a hand, a supply or this deck. With no `source` it is a new card."""
+        if source is None:
+            self.add(card)
+        elif isinstance(source, Supply):
+            self.take(card, source)
+        else:
+            source.discard(card, to=self)
+        self._cards.insert(0, self._cards.pop())
+        self._marks.insert(0, self._marks.pop())
+
+    def _shuffle_part(self, first: int, last: int, piles: Iterable[Iterable[Any]]) -> None:
+        cards = self._cards[first:last]
         for pile in piles:
-            self._cards += pile._cards
-            pile._cards, pile._marks = [], []
-        self._cards = in_order_of(self._stream.word(), self._cards)
-        self._marks = [(0, self._back)] * len(self._cards)
+            if isinstance(pile, Pile):
+                cards += pile._cards
+                pile._cards, pile._marks = [], []
+            else:
+                cards += each_copy(pile)
+        cards = in_order_of(self._stream.word(), cards)
         if stack := self._game._context.after_shuffle:
-            self._cards = stack(self._cards)
+            cards = stack(cards)
+        self._cards[first:last] = cards
+        self._marks[first:last] = [(0, self._back)] * len(cards)
 
     def reveal(self, to: Pile | None = None) -> Any:
         """Turn up the top card, which goes `to` a pile or else out of the game, and give it. None if there is none."""

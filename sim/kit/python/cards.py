@@ -1,0 +1,98 @@
+"""A table's rows as rules see them, and lists of cards."""
+
+import collections
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sim.kit.python.rules import Rules, words_for
+from sim.kit.python.streams import FIRST, SECOND, STRIDE, WORD, key_of
+
+
+class Card:
+    """A row of a table, as rules see it. Its columns are attributes, and it prints as its name."""
+
+    _table: str
+    _name: str
+    _key: int
+
+    def __repr__(self) -> str:
+        return self._name
+
+    def __deepcopy__(self, _memo: object) -> "Card":
+        return self
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            raise TypeError(f"a card's columns are attributes: write card.{key.lower().replace(' ', '_')}")
+        return super().__getitem__(key)  # type: ignore[misc]
+
+    def _replace(self, **changes: Any) -> "Card":
+        """The same card with other values, as for an upgrade."""
+        card: Card = super()._replace(**changes)  # type: ignore[misc]
+        vars(card).update(vars(self))
+        return card
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(
+            f"every game shares the card {self._name}, so it cannot change. Keep `{name}` in the game's state, or make "
+            "another card with card._replace(...)"
+        )
+
+
+class Cards(tuple[Any, ...]):
+    """The value of a table dial, as rules see it: a card for each row."""
+
+    table: str
+    copies: tuple[Any, ...]  # each card as many times as its column `copies` says
+
+    def __deepcopy__(self, _memo: object) -> "Cards":
+        return self
+
+
+class Counted(list[Any]):
+    """Cards that came from a pile. Each is one card, whatever its row's `copies`."""
+
+
+def each_copy(cards: Iterable[Any]) -> list[Any]:
+    """The cards of a list. A row that is listed once brings its copies, and one that is repeated is taken as it is.
+
+    Several rows that are repeated in order, as by `rows * 2`, are so many packs, each with its copies.
+    """
+    if isinstance(cards, Cards):
+        return list(cards.copies)
+    if hasattr(cards, "_move"):
+        raise TypeError("the cards are in another pile. Move them with take or draw")
+    listed = sorted(cards, key=words_for) if isinstance(cards, set | frozenset) else list(cards)
+    if isinstance(cards, Counted):
+        return listed
+    tables = collections.defaultdict(list)
+    for card in listed:
+        if isinstance(card, Card) and hasattr(card, "copies"):
+            tables[card._table].append(id(card))
+    whole: set[int] = set()
+    for rows in tables.values():
+        times = collections.Counter(rows)
+        packs = len(times) > 1 and rows == list(times) * times[rows[0]]
+        whole.update(row for row in times if packs or times[row] == 1)
+    return [card for card in listed for _ in range(card.copies if id(card) in whole else 1)] if whole else listed
+
+
+def in_order_of(salt: int, cards: Sequence[Any]) -> list[Any]:
+    """A shuffle that gives each card a key of its own, so that removing or editing one moves no other."""
+    keyed: dict[int, Any] = {}
+    copies: dict[int, int] = {}
+    for card in cards:
+        name = card._key if isinstance(card, Card) else key_of(words_for(card))
+        copy = copies[name] = copies.get(name, 0) + 1
+        word = ((salt ^ name) + copy * STRIDE) & WORD  # mixed as in `chance.mix`, whose call would cost as much
+        word = ((word ^ (word >> 30)) * FIRST) & WORD
+        keyed[((word ^ (word >> 27)) * SECOND) & WORD] = card
+    return [keyed[key] for key in sorted(keyed)]
+
+
+def record(game: Rules, seat: int | None, event: str, text: str, card: Any, **details: Any) -> None:
+    """Log an event about a card, whose name fills the first blank of the text."""
+    assert game._context.log is not None
+    name = words_for(card)
+    details |= {"card": name, card._table: name} if isinstance(card, Card) else {"card": name}
+    game._context.log.append((game.turn, seat, event, text.replace("{}", name, 1), details))
