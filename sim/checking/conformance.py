@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sim.checking.isolation import Isolation
+from sim.checking.redraws import check_redraws
 from sim.engines.choosing import engine_for
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
@@ -46,13 +47,14 @@ class Conformance:
             "is reproducible": self.reproducible,
             "replays": self.replays,
             "keeps hidden things out of views": self.hides,
+            "keeps hidden things from searches": self.redraws,
             "plays under other plausible dials": self.other_dials,
         }
         if in_python := [plan for plan in self.quick if self.engine.needs_processes(plan)]:
             checks = {"depends only on its seed": Isolation(in_python, SEED, min(self.games, 40)).check, **checks}
         repeats = True
         for name, check in checks.items():
-            if not repeats and check in (self.replays, self.hides):
+            if not repeats and check in (self.replays, self.hides, self.redraws):
                 continue  # they compare two playings, and would blame whatever happened to differ
             try:
                 yield Verdict(name, True, check())
@@ -104,6 +106,9 @@ class Conformance:
 
     def hides(self) -> str:
         return self.engine.check_views(self.plan, SEED)
+
+    def redraws(self) -> str:
+        return check_redraws(self.engine, self.plan, SEED)
 
     def other_dials(self) -> str:
         names, draws, played = assumed_dials(self.plan), np.random.default_rng(SEED), 0

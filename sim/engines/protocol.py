@@ -1,8 +1,10 @@
 """What an engine does for the packages above it, whatever its rules are written in."""
 
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 from sim.engines.columns import Batch
+from sim.engines.lookalikes import Lookalikes
 from sim.engines.match import Match
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.interrupts import Stop
@@ -57,3 +59,6 @@ class Engine(Protocol):
 
     def check_views(self, plan: Plan, seed: int) -> str:
         """Raise GameError if a seat can see what is hidden from it. Otherwise say what was tried."""
+
+    def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
+        """Pairs of games that differ only in what is hidden from a seat. None, if no search may play the game."""

@@ -19,8 +19,9 @@ from sim.kit.declaring.sources import assumed, published, rulebook
 from sim.kit.errors import GameError, InputError, refuse
 from sim.kit.finding import Finding, Played
 from sim.kit.python.dealt import OneEach
+from sim.kit.python.dice import Die
 from sim.kit.python.maps import Map
-from sim.kit.python.pieces import Deck, Die, Hand, Pile
+from sim.kit.python.pieces import Deck, Hand, Pile
 from sim.kit.python.rules import Rules
 from sim.kit.python.supply import Supply
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from sim.engines.columns import Batch
@@ -10,6 +11,7 @@ from sim.engines.compiled.events import EventLog
 from sim.engines.compiled.loop import Mode
 from sim.engines.compiled.match import CompiledMatch
 from sim.engines.compiled.program import Program, is_users
+from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.fingerprint import Fingerprinter, digest
 from sim.kit._runtime.interrupts import Stop
@@ -104,3 +106,6 @@ class CompiledEngine:
 
     def check_views(self, plan: Plan, seed: int) -> str:
         return hiding.check_views(self._careful, plan, seed)
+
+    def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
+        return hiding.lookalikes(self._careful, plan, seed)

@@ -1,17 +1,23 @@
-"""Checking that views keep out whatever a game's `redraw` says is hidden."""
+"""Checking that views keep out whatever a game's `redraw` says is hidden, and finding games to test that on."""
 
-from collections.abc import Iterator
+import contextlib
+import functools
+import itertools
+from collections.abc import Hashable, Iterator
+from typing import Any
 
 import numpy as np
 
 from sim.engines.compiled.match import CompiledMatch
 from sim.engines.compiled.program import Program
+from sim.engines.lookalikes import Facts, Lookalikes
 from sim.engines.plan import Plan
 from sim.kit.compiled.streams import Rng, key_of, open_stream
 from sim.kit.declaring.records import blank, fields_of
-from sim.kit.errors import GameError
+from sim.kit.errors import GameError, JobError
 
 GAMES, STEPS = 4, 400
+DEALS, FOLLOWED, PLAYED_ON = 24, 12, 200
 
 
 def check_views(program: Program, plan: Plan, seed: int) -> str:
@@ -60,3 +66,77 @@ def _redraw(program: Program, match: CompiledMatch, seat: int, number: int) -> N
     open_stream(rng, key_of(number), key_of("redraw"))
     program.rule(program.game.redraw)(match.state, seat, rng)
     match.state.log = log
+
+
+def lookalikes(program: Program, plan: Plan, seed: int) -> Iterator[Lookalikes]:
+    """Two deals that open alike, or one game that goes on with two sets of chance, while they look the same."""
+    chooser = np.random.default_rng(seed)
+    deals = [CompiledMatch(program, plan, seed, number) for number in range(DEALS)]
+    for seat in range(plan.seats):
+        alike: dict[bytes, list[CompiledMatch]] = {}
+        for match in deals:
+            alike.setdefault(match.view(seat).tobytes(), []).append(match)
+        pairs = [pair for group in alike.values() for pair in itertools.pairwise(group)]
+        for one, other in pairs[:: 1 + len(pairs) // 8]:
+            yield from _followed(program, one.copy(), other.copy(), [seat], chooser)
+    for number, match in enumerate(_positions(program, plan, seed)):
+        if number < FOLLOWED or number % FOLLOWED == 0:
+            other = match.copy()
+            other.chance.base.view(np.uint8)[:] = deals[GAMES + number % (DEALS - GAMES)].chance.base.view(np.uint8)
+            yield from _followed(program, match.copy(), other, list(range(plan.seats)), chooser)
+
+
+def _followed(
+    program: Program, one: CompiledMatch, other: CompiledMatch, seats: list[int], chooser: np.random.Generator
+) -> Iterator[Lookalikes]:
+    for step in range(FOLLOWED):
+        if one.over or other.seat != one.seat or other.legal != (legal := one.legal):
+            return
+        if not (seats := [seat for seat in seats if one.view(seat).tobytes() == other.view(seat).tobytes()]):
+            return
+        if step in (0, 1, FOLLOWED - 1) and (truths := (_facts(one), _facts(other)))[0] != truths[1]:
+            seat = seats[chooser.integers(len(seats))]
+            imagine = functools.partial(_imagined, program, (one, other), seat)
+            matters = functools.partial(_matters, one, other)
+            yield Lookalikes(seat, f"in game {one._game}, turn {one.state.turn}", truths, imagine, matters)
+        move = legal[chooser.integers(len(legal))]
+        one.play(move)
+        other.play(move)
+
+
+def _facts(match: CompiledMatch) -> Facts:
+    names = [name for name in match.state.dtype.names if name not in ("log", "setup")]
+    return {f"state.{name}": _details(np.asarray(match.state[name])) for name in names}
+
+
+def _details(values: Any) -> dict[Hashable, Hashable]:
+    if values.dtype.names:
+        return {(name, at): each for name in values.dtype.names for at, each in _details(values[name]).items()}
+    return dict(enumerate(values.ravel().tolist()))
+
+
+def _imagined(program: Program, matches: tuple[CompiledMatch, ...], seat: int, which: int, key: int) -> Facts:
+    state = matches[which].state.base.view(np.uint8)
+    before = state.copy()
+    if program.game.redraw:
+        _redraw(program, matches[which], seat, key)
+    facts = _facts(matches[which])
+    state[:] = before
+    return facts
+
+
+def _matters(one: CompiledMatch, other: CompiledMatch, name: str) -> bool:
+    """Whether play goes another way with only this field taken from the other game."""
+    field = name.removeprefix("state.")
+    for seed in range(8):
+        same, mixed, chooser = one.copy(), one.copy(), np.random.default_rng(seed)
+        mixed.state[field] = other.state[field]
+        with contextlib.suppress(JobError):  # the two fields may not fit together
+            for _ in range(PLAYED_ON):
+                if (same.payoffs, legal := same.legal) != (mixed.payoffs, mixed.legal):
+                    return True
+                if same.over:
+                    break
+                same.play(move := legal[chooser.integers(len(legal))])
+                mixed.play(move)
+    return False

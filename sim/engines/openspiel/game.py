@@ -5,10 +5,12 @@ import functools
 import importlib.metadata
 import math
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
+from sim.engines.lookalikes import Lookalikes
+from sim.engines.openspiel.lookalikes import lookalikes
 from sim.engines.openspiel.position import Spiel, View, hides
 from sim.engines.plan import Plan
 from sim.engines.python.copying import clone
@@ -115,6 +117,9 @@ class OpenSpielGame(SteppedGame):
 
     def check_views(self, plan: Plan, seed: int) -> str:
         return "its views are OpenSpiel's own"
+
+    def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
+        return lookalikes(plan, seed) if hides(_loaded(self.short_name, plan.setup)) else iter(())
 
     def name_of(self, game: Any, seat: int, move: Any) -> str:
         return str(game.state.action_to_string(seat, move))

@@ -4,15 +4,20 @@ import collections
 import copy
 import enum
 import functools
-from collections.abc import Hashable, Iterable
+import gc
+import itertools
+import operator
+from collections.abc import Hashable, Iterable, Iterator
 from types import BuiltinFunctionType, FunctionType, NoneType
 from typing import Any
 
 import numpy as np
 
 from sim.kit.python.cards import Card, Cards
+from sim.kit.python.dice import Die
 from sim.kit.python.maps import Map
-from sim.kit.python.pieces import Die, Pile
+from sim.kit.python.mixes import Mix
+from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Context, Rules
 from sim.kit.python.streams import Stream
 from sim.kit.python.supply import Supply
@@ -53,16 +58,34 @@ def clone(value: Any, memo: dict[int, Any]) -> Any:
         for name, item in vars(value).items():
             if name == "_marks" and isinstance(value, Pile):
                 twin._marks = item[:]
+            elif name == "mixes" and isinstance(value, Context):
+                twin.mixes = [_cloned_mix(mix, memo) if mix.cards else mix for mix in item]
             else:
                 setattr(twin, name, item if type(item) in ATOMS else clone(item, memo))
     elif kind is Stream or kind is Supply:
         twin = memo[id(value)] = value.__deepcopy__(memo)
+    elif kind is itertools.cycle:
+        twin = memo[id(value)] = itertools.cycle(clone(_one_round(value), memo))
     elif _is_plain(kind):
         twin = memo[id(value)] = object.__new__(kind)
         vars(twin).update({name: clone(item, memo) for name, item in vars(value).items()})
     else:
         twin = copy.deepcopy(value, memo)
     return twin
+
+
+def _one_round(cycle: Iterator[Any]) -> list[Any]:
+    """A cycle's next round, which leaves it where it was. Python 3.14 and later cannot copy one."""
+    parts = [part for part in gc.get_referents(cycle) if part is not itertools.cycle]
+    if any(operator.length_hint(part, -1) < 0 for part in parts):
+        raise TypeError("a copy of the game cannot be made with this itertools.cycle in it. Cycle through a list")
+    return list(itertools.islice(cycle, sum(map(operator.length_hint, parts))))
+
+
+def _cloned_mix(mix: Mix, memo: dict[int, Any]) -> Mix:
+    if is_flat(mix.cards + mix.lacks):
+        return mix
+    return mix._replace(cards=clone(mix.cards, memo), lacks=clone(mix.lacks, memo))
 
 
 @functools.lru_cache(maxsize=256)
@@ -96,6 +119,12 @@ def frozen(value: Any, within: tuple[int, ...] = ()) -> Hashable:
         return frozenset(frozen(item, within) for item in value)
     if isinstance(value, np.ndarray | np.generic):
         return frozen(value.tolist(), within)
+    if kind is itertools.cycle:
+        return frozen(_one_round(value), within)
+    if kind.__module__.startswith("pandas") and hasattr(value, "to_dict"):
+        return frozen(value.to_dict(), within)
+    if isinstance(value, Iterator):
+        return kind.__name__, operator.length_hint(value)  # its repr has an address
     if getattr(kind, "_is_view", False):
         return None
     slots = [name for base in kind.__mro__ for name in getattr(base, "__slots__", ()) if not name.startswith("__")]

@@ -1,11 +1,13 @@
 """The engine protocol for rules that Python steps through."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from sim.engines.columns import Batch
+from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan, PolicySpec
 from sim.engines.python import pace
 from sim.engines.python.loop import Position, game_key
@@ -55,10 +57,12 @@ class SteppedEngine:
         return ""
 
     def prepare(self, plan: Plan, seed: int, stop: Stop) -> None:
+        self._refuse_peeking(plan)
         if any(spec.looks_ahead for spec in plan.chosen):
             interruptible(_load_tree)
 
     def play(self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False) -> Batch:
+        self._refuse_peeking(plan)
         seating, rows = Seating(plan.policies, stop), RowWriter(plan)
         logs: list[list[Entry]] = []
         for number in games:
@@ -70,7 +74,7 @@ class SteppedEngine:
                 position = Position.new(plan, Context(key, log))
                 seating.seat(position, key).finish(stop)
                 rows.add(position)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise blamed(error, plan, seed, number, position, log if len(games) == 1 else None) from error
         batch = rows.batch(games.start)
         batch.events = Logs(plan, games.start, logs) if events else None
@@ -79,6 +83,8 @@ class SteppedEngine:
     def play_on(self, plan: Plan, seed: int, games: range, stop: Stop, *, playouts: int) -> Batch:
         if self._game.cannot_redraw:
             raise InputError(f"Positions of {self._game.name} cannot be played on: {self._game.cannot_redraw}.")
+        if reason := self._game.would_peek(plan):
+            raise InputError(f"Positions of {self._game.name} cannot be played on: {reason}")
         seating, rows, prospects = Seating(plan.policies, stop), RowWriter(plan), []
         for number in games:
             key, position, turns = game_key(seed, number), None, []
@@ -89,7 +95,7 @@ class SteppedEngine:
                     turns.append([_played_on(position, seating, worlds, k, stop) for k in range(playouts)])
                     position.finish(stop, until=position.game.turn)
                 rows.add(position)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise blamed(error, plan, seed, number, position, None) from error
             prospects.append(np.array(turns, float).reshape(-1, playouts, plan.seats))
         batch = rows.batch(games.start)
@@ -97,10 +103,18 @@ class SteppedEngine:
         return batch
 
     def start(self, plan: Plan, seed: int, game: int) -> SteppedMatch:
+        self._refuse_peeking(plan)
         return SteppedMatch(plan, seed, game)
 
     def check_views(self, plan: Plan, seed: int) -> str:
         return self._game.check_views(plan, seed)
+
+    def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
+        return iter(()) if self._game.cannot_redraw else self._game.lookalikes(plan, seed)
+
+    def _refuse_peeking(self, plan: Plan) -> None:
+        if any(spec.looks_ahead for spec in plan.chosen) and (reason := self._game.would_peek(plan)):
+            raise InputError(f"A search cannot play {self._game.name} without peeking: {reason}")
 
 
 def _played_on(position: Position, seating: Seating, worlds: int, number: int, stop: Stop) -> list[float]:
@@ -114,7 +128,7 @@ def _played_on(position: Position, seating: Seating, worlds: int, number: int, s
             if view is not position:  # those that are given the position remember nothing
                 twin.players[seat] = (*reseated((policy, view, None), twin, seat)[:2], twin.players[seat][2])
         twin.finish(stop)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ImaginedFault from error
     return twin.shares()
 

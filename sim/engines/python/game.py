@@ -1,21 +1,25 @@
 """A game written as a `kit.Rules` class."""
 
 import functools
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
+from sim.engines.lookalikes import Lookalikes, first_peek
 from sim.engines.plan import Plan
 from sim.engines.python import hiding, views
 from sim.engines.python.copying import frozen
+from sim.engines.python.lookalikes import lookalikes, varying_piles
+from sim.engines.python.loop import Position
 from sim.engines.python.mistakes import own_lines
 from sim.engines.python.stepped import SteppedGame, blank
+from sim.engines.python.unseen import redraw_cards
 from sim.kit.declaring.dials import Dials, Table
 from sim.kit.declaring.rows import name_key
 from sim.kit.errors import GameError, InputError
 from sim.kit.python.cards import Card, Cards
 from sim.kit.python.dealt import OneEach
-from sim.kit.python.pieces import EVERYONE
+from sim.kit.python.mixes import EVERYONE
 from sim.kit.python.rules import Context, Rules
 from sim.kit.python.streams import Stream, StreamRandom, key_of
 
@@ -25,6 +29,7 @@ class Setup:
 
     def __init__(self, game: "PythonGame", dials: Dials) -> None:
         self.game, self.dials = game, dials
+        self.peek: str | None = None  # `would_peek`, once it is known
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Setup, (self.game, self.dials)
@@ -37,7 +42,12 @@ class Setup:
                 values[name] = _cards(dial, values[name])
         values["seats"] = range(game.seats(self.dials) if callable(game.seats) else game.seats)
         view = type("View", (views.View,), {"__slots__": ()})
+        values["_varying_piles"] = staticmethod(lambda: self.varying_piles)
         return type(game.rules.__name__, (game.rules,), {**values, "_view": view, "__module__": game.rules.__module__})
+
+    @functools.cached_property
+    def varying_piles(self) -> frozenset[int]:
+        return varying_piles(lambda context: Position(self.game, self.game.begin(self, context), self.game.max_turns))
 
     @functools.cached_property
     def dealt(self) -> list[tuple[OneEach, list[int | None]]]:
@@ -61,6 +71,13 @@ class PythonGame(SteppedGame):
 
     rules: type[Rules]
 
+    how_to_hide = (
+        "Cards that are given to a hand or deck, or added to it, are taken to be known. So deal secret ones from a "
+        "kit.Deck of all that they could be, roll secret dice with hand.roll(die), and move a secret choice from one "
+        "hand to another. If everyone does know them, show them or take them from a kit.Pile or kit.Supply. An "
+        'attribute that starts with "_" is for redraw(self, seat, chance) to draw again.'
+    )
+
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         return object.__reduce_ex__(self, protocol)  # an entry point names the class, and not this
 
@@ -74,7 +91,7 @@ class PythonGame(SteppedGame):
             return setup, (cautions,) if isinstance(cautions, str) else tuple(cautions)
         except InputError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             lines = [f"The rules of {self.name} raised {type(error).__name__}: {error}", *own_lines(error)]
             raise GameError("\n".join(lines)) from error
 
@@ -102,8 +119,26 @@ class PythonGame(SteppedGame):
                 "games would peek. Write that method."
             )
         stream = Stream(key, "redraw")
-        views.redraw_cards(game, seat, stream)
+        redraw_cards(game, seat, stream)
         game.redraw(seat, StreamRandom(stream))
 
     def check_views(self, plan: Plan, seed: int) -> str:
         return hiding.check_views(plan, seed)
+
+    def secret_in_view(self, plan: Plan) -> str:
+        return hiding.secret_in_view(plan)
+
+    def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
+        return lookalikes(plan, seed)
+
+    def would_peek(self, plan: Plan) -> str:
+        if plan.setup.peek is None:
+            try:
+                _, peek = first_peek(lookalikes(plan, 0, only_new_cards=True))
+            except InputError:
+                raise
+            except (Exception, SystemExit) as error:
+                lines = [f"A redraw of {self.name} raised {type(error).__name__}: {error}", *own_lines(error)]
+                raise GameError("\n".join(lines)) from error
+            plan.setup.peek = peek and f"{peek}. {self.how_to_hide}"
+        return str(plan.setup.peek)

@@ -5,7 +5,7 @@ Each test changes only what a seat cannot see, and looks for a change in what it
 
 import contextlib
 import functools
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from sim.engines.plan import Plan
@@ -13,10 +13,12 @@ from sim.engines.python import views
 from sim.engines.python.copying import frozen
 from sim.engines.python.loop import Position, distinct, game_key
 from sim.engines.python.mistakes import blamed
+from sim.engines.python.unseen import redraw_cards
 from sim.kit.errors import GameError
+from sim.kit.python.dice import Die
 from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Context, Rules
-from sim.kit.python.streams import Stream
+from sim.kit.python.streams import Stream, StreamRandom
 
 GAMES, STEPS, SWAPS = 6, 100, 25
 ADVICE = (
@@ -25,8 +27,21 @@ ADVICE = (
 )
 
 
-class Leak(GameError):
-    pass
+class Fault(GameError):
+    """It is worded to follow "in game 3 of seed 20,"."""
+
+
+class Leak(Fault):
+    """A view shows what it should not."""
+
+
+def secret_in_view(plan: Plan) -> str:
+    """What `check_views` says of a view that shows too much. Empty if it finds none, whatever else is wrong."""
+    try:
+        check_views(plan, 0)
+    except GameError as error:
+        return str(error) if isinstance(error, Leak) else ""
+    return ""
 
 
 def check_views(plan: Plan, seed: int) -> str:
@@ -39,6 +54,7 @@ def check_views(plan: Plan, seed: int) -> str:
             context.shuffled = []
             position, chooser = Position.new(plan, context), Stream(key, "check")
             _check_deal(plan, position, key)
+            _check_hands(position.game, Position.new(plan, Context(game_key(seed, number + 1), None)).game)
             while (seat := position.seat) is not None and positions < STEPS * (number + 1):
                 move = _check_copy(position, seat, chooser)
                 if not kind.cannot_redraw:
@@ -46,9 +62,9 @@ def check_views(plan: Plan, seed: int) -> str:
                 position.play(seat, move)
                 _check_lists(position.game)
                 positions += 1
-        except Leak as leak:
-            raise GameError(f"in game {number} of seed {seed}, {leak}") from None
-        except Exception as error:
+        except Fault as fault:
+            raise type(fault)(f"in game {number} of seed {seed}, {fault}") from None
+        except (Exception, SystemExit) as error:
             raise blamed(error, plan, seed, number, position, None) from error
         shown |= dict.fromkeys(name for name in vars(position.game) if _is_open(position.game, name))
         hides = hides or kind.hides(position.game)
@@ -77,11 +93,19 @@ def _cards_seen(position: Position, seat: int) -> Hashable:
     return frozen([context.turned_up, *(pile._seen_by(seat) for pile in context.piles)])
 
 
-def _whole(position: Position) -> Hashable:
-    game = position.game
-    secrets = [position.kind.view(game, 0)._copy(getattr(game, name)) for name in views.hidden_names(game)]
-    drawn = [(stream.position, len(stream.words)) for stream in game._context.streams.values() if stream.position]
-    return frozen([_sight(position, 0), secrets, drawn, [pile._cards for pile in game._context.piles]])
+def _whole(position: Position) -> dict[str, Hashable]:
+    """Every part of the state, under the name by which its author knows it."""
+    game, context = position.game, position.game._context
+    view, piles = position.kind.view(game, 0), views.pile_names(game)
+    names = [
+        name for name in vars(game) if name != "_context" and not isinstance(getattr(game, name), Die | StreamRandom)
+    ]
+    parts = {f"self.{name}": frozen(view._copy(getattr(game, name))) for name in names}
+    for pile in context.piles:
+        name = piles.get(id(pile), f"the {pile.name}")
+        parts[name] = parts.get(name), frozen(pile._cards)
+    drawn = {name: (stream.position, len(stream.words)) for name, stream in context.streams.items() if stream.position}
+    return parts | {"the chance to come, by rolling or drawing": frozen(drawn)}
 
 
 def _differences(one: dict[str, Hashable], other: dict[str, Hashable]) -> list[str]:
@@ -134,15 +158,16 @@ def _check_copy(position: Position, seat: int, chooser: Stream) -> Any:
     """A random legal move, once listing the moves and playing one on a copy are seen to change nothing."""
     before = _whole(position)
     moves = distinct(position.legal(seat))
-    if _whole(position) != before:
-        raise Leak("`legal` changed the state or drew on chance. Move that into `play`.")
+    if changed := _differences(before, _whole(position)):
+        raise Fault(f"`legal` changed {', '.join(changed)}. Move that into `play`.")
     if None in moves or any(type(move).__hash__ is None for move in moves):
-        raise Leak(f"the moves {moves} are not all hashable values other than None. Use tuples, not lists.")
+        raise Fault(f"the moves {moves} are not all hashable values other than None. Use tuples, not lists.")
     move = moves[chooser.below(len(moves))]
     _played(position, position.copy(), seat, move)
-    if _whole(position) != before:
-        raise Leak(
-            "a move in a copy of the game changed the game itself. Keep lambdas and nested functions out of the state."
+    if changed := _differences(before, _whole(position)):
+        raise Fault(
+            f"a move in a copy of the game changed the game itself: {', '.join(changed)}. "
+            "Keep lambdas and nested functions out of the state."
         )
     return move
 
@@ -163,7 +188,7 @@ def _check_move(position: Position, mover: int, move: Any, chooser: Stream) -> N
             )
         # Hidden attributes are there to be consulted, so a move may show something of those. Of cards it may not.
         other = position.copy()
-        views.redraw_cards(other.game, seat, Stream(key, "redraw"))
+        redraw_cards(other.game, seat, Stream(key, "redraw"))
         if seat == mover or move in other.legal(mover):
             with contextlib.suppress(ValueError):  # a move that was chosen earlier may name a card that has gone
                 _played(position, other, mover, move)
@@ -182,3 +207,30 @@ def _check_lists(game: Rules) -> None:
             ):
                 advice = ADVICE.format(f'"{name}"')
                 raise Leak(f"self.{name} is a shuffled list, and every seat can read what comes next. {advice}")
+
+
+def _check_hands(game: Rules, other: Rules) -> None:
+    """A plain list for each seat that is dealt anew in each game is a hand that every seat can read."""
+    pack = {frozen(item) for items, _ in game._context.shuffled or () for item in items}
+    others = dict(_lists_by_seat(other))
+    for name, hands in _lists_by_seat(game):
+        dealt = all(frozen(item) in pack for hand in hands for item in hand) or "hand" in name.lower()
+        attribute = name.partition("[")[0]
+        if dealt and frozen(hands) != frozen(others.get(name)) and attribute not in getattr(game, "announced", ()):
+            advice = ADVICE.format(f'"{attribute}"')
+            raise Leak(f"self.{name} has each seat's cards in a plain list, so every seat can read them all. {advice}")
+
+
+def _lists_by_seat(game: Rules) -> Iterator[tuple[str, list[Any]]]:
+    """Each open attribute that has a list for each seat, itself or in an object for each seat."""
+    for name, value in vars(game).items():
+        items = list(value.values()) if isinstance(value, dict) else value
+        if name[0] == "_" or type(items) not in (list, tuple) or not len(items) == len(game.seats) > 1:
+            continue
+        owners = [item if isinstance(item, dict) else getattr(item, "__dict__", {}) for item in items]
+        parts = {
+            f"{name}[seat].{part}": [each.get(part) for each in owners] for part in owners[0] if str(part)[0] != "_"
+        }
+        for called, hands in ({name: list(items)} | parts).items():
+            if all(type(hand) in (list, set) and hand for hand in hands):
+                yield called, hands

@@ -118,7 +118,7 @@ class Position:
             return move if move in legal else self._named(seat, move, legal)
         except PolicyFault:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise PolicyFault(seat) from error
 
     def _named(self, seat: int, answer: Any, legal: Sequence[Any]) -> Any:
@@ -175,7 +175,7 @@ class Position:
                         move = self._named(seat, move, legal)
                 except PolicyFault:
                     raise
-                except Exception as error:
+                except (Exception, SystemExit) as error:
                     raise PolicyFault(seat) from error
                 play(seat, move)
             turn, stuck = game.turn, stuck + DECISIONS_BETWEEN_LOOKS if game.turn == turn else 0

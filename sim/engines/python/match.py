@@ -32,7 +32,7 @@ class SteppedMatch(Match):
     def _blaming(self) -> Iterator[None]:
         try:
             yield
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             position = getattr(self, "_position", None)
             raise blamed(error, self._plan, self._seed, self._game, position, self._log) from error
 

@@ -51,6 +51,8 @@ def blamed(
         return error
     if isinstance(error, PolicyFault):
         seat, what = error.seat, error.what
+    elif isinstance(error, SystemExit):
+        what = "called sys.exit(), which would stop the whole run. A game ends with self.end(...)."
     else:
         what = str(error) if isinstance(error, BrokenRule) else f"raised {type(error).__name__}: {error}{_hint(error)}"
     where = f"in game {number} of seed {seed}, " + (f"turn {position.game.turn}" if position else "during setup")

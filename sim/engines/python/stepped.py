@@ -2,10 +2,11 @@
 
 import abc
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan
 from sim.engines.python.copying import clone
 from sim.kit.declaring.description import Description
@@ -64,10 +65,22 @@ class SteppedGame(Description):
     def check_views(self, plan: Plan, seed: int) -> str:
         """As `Engine.check_views`."""
 
+    @abc.abstractmethod
+    def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
+        """As `Engine.lookalikes`."""
+
+    def secret_in_view(self, plan: Plan) -> str:
+        """Why a policy that uses all of its view would be peeking, as `check` finds it. Empty if it would not."""
+        return ""
+
+    def would_peek(self, plan: Plan) -> str:
+        """Why a redraw would keep a secret under this plan, in sentences, where `cannot_redraw` does not say."""
+        return ""
+
     def copy(self, game: Rules) -> Rules:
         """The same position and the same chance to come. The copy keeps no log."""
         context = game._context
-        twin: Rules = clone(game, {id(context.log): None, id(context.shuffled): None})
+        twin: Rules = clone(game, {id(context.log): None, id(context.shuffled): None, id(context.new_cards): None})
         return twin
 
     def name_of(self, game: Rules, seat: int, move: Any) -> str:

@@ -1,15 +1,17 @@
-"""What one seat sees of a `kit.Rules` game, and the rest drawn again."""
+"""What one seat sees of a `kit.Rules` game."""
 
 import inspect
 from types import FunctionType, MethodType
 from typing import Any
 
+from sim.engines.plan import Plan
+from sim.engines.python import unseen
 from sim.engines.python.copying import ATOMS, clone, is_flat
 from sim.kit.errors import did_you_mean
-from sim.kit.python.cards import in_order_of
-from sim.kit.python.pieces import Die, Pile
+from sim.kit.python.dice import Die
+from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Rules
-from sim.kit.python.streams import Stream, StreamRandom
+from sim.kit.python.streams import StreamRandom
 
 
 class View:
@@ -116,16 +118,26 @@ def hidden_names(game: Rules) -> list[str]:
     return [name for name in vars(game) if name[0] == "_" and name != "_context"]
 
 
-def redraw_cards(game: Rules, seat: int, stream: Stream) -> None:
-    """Deal again the cards that a seat does not know, each among those with the same back."""
-    unknown: dict[int, list[tuple[list[Any], int]]] = {}
-    for pile in game._context.piles:
-        if not pile._sight >> seat & 1:
-            for place, (known, back) in enumerate(pile._marks):
-                if not known >> seat & 1:
-                    unknown.setdefault(back, []).append((pile._cards, place))
-    for places in unknown.values():
-        # This shuffle does not depend on the order that it is given, which is the hidden one.
-        dealt = in_order_of(stream.word(), [cards[place] for cards, place in places])
-        for (cards, place), card in zip(places, dealt, strict=True):
-            cards[place] = card
+def pile_names(game: Rules) -> dict[int, str]:
+    """By `id(pile)`, the attribute that holds it, for messages."""
+    return {
+        id(part): f"self.{name}"
+        for name, value in vars(game).items()
+        for part in (value.values() if isinstance(value, dict) else value if type(value) in (list, tuple) else [value])
+        if isinstance(part, Pile)
+    }
+
+
+def expected_cards(game: Any, seat: int) -> dict[int, dict[Any, float]]:
+    """By `id(pile)`, how many of each card a redraw puts, on average, in the places that the seat cannot see.
+
+    It is exact where the seat can deduce what each mix holds, and otherwise an average of a few redraws. A pile is
+    left out if what the rules put into it differs from game to game, or its cards cannot be hashed.
+    """
+    return unseen.expected(game, seat, game._varying_piles()) if game._context.piles else {}
+
+
+def secret_in_view(plan: Plan) -> str:
+    """Why a policy that uses all of its view would be peeking in a stepped game. Empty if it would not."""
+    kind: Any = plan.game
+    return str(kind.secret_in_view(plan))

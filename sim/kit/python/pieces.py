@@ -1,14 +1,15 @@
-"""Decks, hands, piles and dice for `kit.Rules`. They draw on named streams, know who sees what, and record events."""
+"""Decks, hands and piles for `kit.Rules`. They draw on named streams, know who sees what, and record events."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from sim.kit.python.cards import Card, Counted, each_copy, in_order_of, record
-from sim.kit.python.rules import Rules, words_for
-from sim.kit.python.streams import WORD, Stream
+from sim.kit.python.dice import Die
+from sim.kit.python.mixes import EVERYONE, UNSEEN_BUT_KNOWN, Mix, identity, lose_track, mix_places
+from sim.kit.python.rules import Rules
+from sim.kit.python.streams import WORD
 from sim.kit.python.supply import Supply
-
-EVERYONE = -1  # as a set of seats, in which each is a bit
 
 SEEN = ("draw", "take", "reveal", "start", "roll")
 USED = ("play",)
@@ -57,10 +58,12 @@ class Pile:
             raise ValueError(f"the owner {owner!r} is not a seat. The seats are 0 to {len(game.seats) - 1}")
         self._game, self.owner, self.name = game, owner, name or self._kind
         self._cards = each_copy(cards)
-        # Per card: a bitmask of the seats that know it, and its source pile. A redraw mixes cards of one source.
-        self._back = len(game._context.piles)
-        self._marks = [(self._sight, self._back)] * len(self._cards)
-        game._context.piles.append(self)
+        context = game._context
+        self._number, self._mix = len(context.piles), len(context.mixes)  # the mix of cards that are new to the game
+        self._marks = [(self._sight, self._mix)] * len(self._cards)
+        context.piles.append(self)
+        context.mixes.append(Mix())
+        self._note_new(self._cards)
         for card in self._cards if game._context.log is not None and self._sight else ():
             record(game, owner, "start", "starts with {}" if owner is not None else "{} is laid out", card)
 
@@ -97,7 +100,7 @@ class Pile:
         if isinstance(source, Supply):
             card = source._give(card)
             self._cards.append(card)
-            self._marks.append((EVERYONE, self._back))
+            self._marks.append((EVERYONE, self._mix))
             if self._game._context.log is not None:
                 text = "takes {}" if self.owner is not None else f"{{}} goes to the {self.name}"
                 record(self._game, self.owner, "take", text, card, supply=source.name)
@@ -115,7 +118,8 @@ class Pile:
     def add(self, card: Any) -> None:
         """Put here a card that lies in no other pile. On a deck it goes to the bottom."""
         self._cards.append(card)
-        self._marks.append((self._sight, self._back))
+        self._marks.append((self._sight, self._mix))
+        self._note_new([card])
         if self._game._context.log is not None and self._sight:
             record(self._game, self.owner, "take", "gains {}" if self.owner is not None else "{} is added", card)
 
@@ -126,49 +130,97 @@ class Pile:
         for card in () if cards is None else cards:
             places.append(self._place_of(card, places))
         for place in places:
-            known, back = self._marks[place]
-            self._marks[place] = known | seats, back
+            known, mix = self._marks[place]
+            self._marks[place] = known | seats, mix
+
+    def roll(self, die: Die, count: int = 1) -> list[Any]:
+        """Roll a die so many times, put the faces here, and list them. In a hand they are dice under a cup."""
+        faces, mixes = [die.roll(seat=self.owner) for _ in range(count)], self._game._context.mixes
+        self._cards += faces
+        self._marks += [(self._sight, len(mixes))] * count
+        mixes.append(Mix(faces=die.faces))
+        return faces
+
+    def lacks(self, cards: Callable[[Any], Any] | Iterable[Any]) -> None:
+        """Tell everyone that none of some cards is here now, as when a hand fails to follow suit.
+
+        Give the cards, or a test of one: `hand.lacks(lambda card: card.suit == "clubs")`. Imagined games keep to it.
+        """
+        context = self._game._context
+        test = cards if callable(cards) else [*([cards] if isinstance(cards, str | Card) else cards)].__contains__
+        if held := [card for card in self._cards if test(card)]:
+            raise ValueError(f"the {self.name} is said to lack {held[0]!r}, but holds it")
+        places = []
+        for place, (known, mix) in enumerate(self._marks):
+            if faces := context.mixes[mix].faces:
+                self._marks[place] = known, len(context.mixes)
+                context.mixes.append(Mix(faces=tuple(face for face in faces if not test(face))))
+            elif known != EVERYONE:
+                places.append(place)
+        absent = []
+        for card in {identity(card): card for pile in context.piles for card in pile._cards}.values() if places else ():
+            with contextlib.suppress(AttributeError, LookupError, TypeError):  # a card of another kind has no suit
+                absent += [card] if test(card) else []
+        if absent:
+            mix_places(context.mixes, self._cards, self._marks, places, EVERYONE, tuple(absent))
 
     _top = -1
+
+    def _note_new(self, cards: list[Any]) -> None:
+        if (new := self._game._context.new_cards) is not None and cards and self._sight != EVERYONE:
+            new.append((self._number, tuple(cards)))
 
     def _has_top(self) -> bool:
         return bool(self._cards)
 
     def _place_of(self, card: Any, but: Sequence[int] = ()) -> int:
-        places = [place for place, each in enumerate(self._cards) if each == card and place not in but]
+        cards, marks = self._cards, self._marks
+        if not but and card in cards:
+            first = cards.index(card)
+            if (self._sight in (0, EVERYONE) and self._kind != "hand") or marks.count(marks[0]) == len(marks):
+                return first
+        places = [place for place, each in enumerate(cards) if each == card and place not in but]
         if not places:
-            raise ValueError(f"{card!r} is not in the {self.name}, which holds {self._cards}")
+            raise ValueError(f"{card!r} is not in the {self.name}, which holds {cards}")
         if len(places) == 1 or isinstance(self, Deck):
             return places[0]
         # Of two like cards the better known one goes, or onlookers would learn of the other.
-        return max(places, key=lambda place: (self._marks[place][0] & WORD).bit_count())
+        return max(places, key=lambda place: (marks[place][0] & WORD).bit_count())
 
     def _move(self, place: int, to: "Pile | Supply | None", event: str) -> Any:
-        if isinstance(to, Supply):
-            to._get(self._cards[place])
-            self._marks[place] = EVERYONE, self._marks[place][1]
-            return self._move(place, None, event)
-        if to is not None and not isinstance(to, Pile):
-            raise TypeError(f"cards move to a kit.Pile, kit.Hand or kit.Deck, not to a {type(to).__name__}")
-        card, (known, back) = self._cards.pop(place), self._marks.pop(place)
-        context, home = self._game._context, to
-        if home is None and event == "discard" and known != EVERYONE:
-            home = context.box = context.box or _Box(self._game)
-        if self._sight != EVERYONE and (home is None or home._sight == EVERYONE or known == EVERYONE):
-            context.turned_up.append(card)
+        context, marks, home = self._game._context, self._marks, to
+        if home is None:
+            if event == "discard" and marks[place][0] != EVERYONE:
+                home = context.box = context.box or _Box(self._game)
+        elif not isinstance(home, Pile):
+            if not isinstance(home, Supply):
+                raise TypeError(f"cards move to a kit.Pile, kit.Hand or kit.Deck, not to a {type(to).__name__}")
+            home._get(self._cards[place])
+            home = None
+        if self._sight != EVERYONE:
+            watchers = EVERYONE if home is None else self._sight | home._sight
+            known = marks[place][0]
+            if event != "draw" and (known & ~watchers or marks.count(marks[0]) < len(marks)):
+                at_an_end = self._top == 0 and place in (0, len(marks) - 1)
+                lose_track(context.mixes, self._cards, marks, None if at_an_end else place, watchers)
+            if watchers == EVERYONE or known == EVERYONE:
+                context.turned_up.append(self._cards[place])
+        card, mark = self._cards.pop(place), marks.pop(place)
         if home is not None:
-            onlookers = self._sight | home._sight
-            if onlookers != EVERYONE and event != "draw":
-                # Whoever saw neither end cannot tell which card went.
-                known &= onlookers
-                self._marks = [(seats & onlookers, each) for seats, each in self._marks]
             home._cards.append(card)
-            home._marks.append((known | home._sight, back))
+            home._marks.append((mark[0] | home._sight, mark[1]))
         if context.log is not None:
             self._record(card, to, event)
         return card
 
-    def _record(self, card: Any, to: "Pile | None", event: str) -> None:
+    def _record(self, card: Any, to: "Pile | Supply | None", event: str) -> None:
+        if isinstance(to, Supply):
+            text = f"{{}} goes back to the {to.name}"
+            return (
+                self._record(card, None, event)
+                if event == "play"
+                else record(self._game, None, "move card", text, card)
+            )
         holder = to.owner if to is not None and event in ("draw", "take") else self.owner
         if holder is None and event in ("play", "discard") and isinstance(self._game.seat, int):
             holder = self._game.seat
@@ -262,6 +314,8 @@ class Deck(Pile):
         """
         if (top is not None and bottom is not None) or (top or bottom or 0) < 0:
             raise ValueError("give either top= or bottom=, as a number of cards from 0")
+        if any(pile is self for pile in piles):
+            raise ValueError("a deck is shuffled with other piles, and not with itself")
         size = len(self._cards)
         first, last = 0 if bottom is None else max(0, size - bottom), size if top is None else min(top, size)
         self._shuffle_part(first, last, piles)
@@ -291,18 +345,23 @@ class Deck(Pile):
         self._marks.insert(0, self._marks.pop())
 
     def _shuffle_part(self, first: int, last: int, piles: Iterable[Iterable[Any]]) -> None:
-        cards = self._cards[first:last]
+        cards, marks, context = self._cards[first:last], self._marks[first:last], self._game._context
         for pile in piles:
             if isinstance(pile, Pile):
-                cards += pile._cards
+                cards, marks = cards + pile._cards, marks + pile._marks
                 pile._cards, pile._marks = [], []
             else:
-                cards += each_copy(pile)
+                self._note_new(new := each_copy(pile))
+                cards, marks = cards + new, marks + [(UNSEEN_BUT_KNOWN, self._mix)] * len(new)
+        mixes, unknown = context.mixes, {mark for mark in marks if mark[0] != EVERYONE}
+        if any(mixes[mix].faces for _, mix in unknown):
+            raise ValueError("dice that were rolled in secret cannot be shuffled into a deck. Show them first")
+        if unknown == {(0, self._mix)} and self._stream.position is None:
+            unknown = set()  # a new deck, whose cards everyone is taken to know
+        mixes.append(Mix(self._number, tuple(marks), tuple(cards)) if unknown else Mix(self._number))
         cards = in_order_of(self._stream.word(), cards)
-        if stack := self._game._context.after_shuffle:
-            cards = stack(cards)
-        self._cards[first:last] = cards
-        self._marks[first:last] = [(0, self._back)] * len(cards)
+        self._cards[first:last] = context.after_shuffle(cards) if context.after_shuffle else cards
+        self._marks[first:last] = [(0, len(mixes) - 1)] * len(cards)
 
     def reveal(self, to: Pile | None = None) -> Any:
         """Turn up the top card, which goes `to` a pile or else out of the game, and give it. None if there is none."""
@@ -315,52 +374,3 @@ class Deck(Pile):
         if not self._cards and self._refill:
             self.shuffle(self._refill)
         return bool(self._cards)
-
-
-class Die:
-    """A die: `kit.Die(self, 6)`, or `kit.Die(self, ["hit", "hit", "miss"])`, or one whose faces are a table's rows.
-
-    Each seat rolls it on a stream of its own, which `name` names.
-    """
-
-    def __init__(self, game: Rules, faces: int | Iterable[Any] = 6, *, name: str = "dice") -> None:
-        if not isinstance(game, Rules):
-            raise TypeError("give the game first, as in kit.Die(self, 6)")
-        self._faces = tuple(each_copy(faces) if hasattr(faces, "__iter__") else range(1, faces + 1))
-        if not self._faces:
-            raise ValueError("a die needs at least one face")
-        self._game, self._context, self.name = game, game._context, game._context.unique(name)
-        self._streams: dict[int, Stream] = {}
-
-    @property
-    def faces(self) -> tuple[Any, ...]:
-        """What each side shows."""
-        return self._faces
-
-    def __repr__(self) -> str:
-        return f"Die({list(self.faces)})"
-
-    def roll(self, *, seat: int | None = None) -> Any:
-        """One face. The roll is that of `seat`, by default the one that is deciding. Call it again for more dice."""
-        if seat is None:
-            seat = self._game.seat
-        try:
-            stream = self._streams[seat]
-        except (KeyError, TypeError):
-            seat = None if hasattr(seat, "__len__") else seat  # seats that play together roll as one
-            stream = self._context.stream(f"{self.name}[{seat}]")
-            if seat is not None:
-                self._streams[seat] = stream
-        face = self._faces[(stream.words or stream.refill_below(len(self._faces))).pop()]
-        if self._context.log is not None:
-            self._record(seat, face)
-        return face
-
-    def _record(self, seat: int | None, face: Any) -> None:
-        assert self._context.log is not None
-        name = words_for(face)
-        details = {"face": face if isinstance(face, int | float) else name}
-        if isinstance(face, Card):
-            details[face._table] = name
-        text = f"The roll is {name}" if seat is None else f"rolls {name}"
-        self._context.log.append((self._game.turn, seat, "roll", text, details))

@@ -7,6 +7,7 @@ from typing import Any
 
 from sim.kit.declaring.columns import Column
 from sim.kit.errors import did_you_mean
+from sim.kit.python.mixes import Mix
 from sim.kit.python.streams import Stream, StreamRandom
 
 Entry = tuple[int, int | None, str, str, Mapping[str, Any]]
@@ -19,6 +20,7 @@ class Context:
     # For `check`: what stacks a deck, and the plain lists that were shuffled, with their lengths then.
     after_shuffle: Callable[[list[Any]], list[Any]] | None = None
     shuffled: list[tuple[Any, int]] | None = None
+    new_cards: list[tuple[int, tuple[Any, ...]]] | None = None  # those put straight into hidden piles, by pile
 
     box: Any = None  # the pile of cards that left the game unseen
     outcome = ""
@@ -28,6 +30,7 @@ class Context:
         self.key, self.log = key, log
         self.streams: dict[str, Stream] = {}
         self.piles: list[Any] = []
+        self.mixes: list[Mix] = []
         self.turned_up: list[Any] = []  # every card that all have seen come out of hiding
         self.names: list[str] = []
 

@@ -93,7 +93,13 @@ class StreamRandom(random.Random):
     def shuffle(self, x: MutableSequence[Any]) -> None:
         super().shuffle(x)
         if self._shuffled is not None:
-            self._shuffled.append((x, len(x)))
+            self._shuffled += [(x, len(x)), (list(x), len(x))]  # the list itself, and what it held
+
+    def sample(self, population: Any, k: int, *, counts: Any = None) -> list[Any]:
+        chosen = super().sample(population, k, counts=counts)
+        if self._shuffled is not None:
+            self._shuffled.append((chosen[:], k))
+        return chosen
 
     def random(self) -> float:
         return self.stream.uniform()

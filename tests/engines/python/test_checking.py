@@ -43,7 +43,7 @@ def test_the_examples_pass(game, one_process):
             [("class Pig", "SCORES = [0, 0]\n\n\nclass Pig"), ("self.scores = [0, 0]", "self.scores = SCORES")],
             "shared between games through SCORES",
         ),
-        ([("        can_win =", "        self.die.roll()\n        can_win =")], "`legal` changed the state or drew"),
+        ([("        can_win =", "        self.die.roll()\n        can_win =")], "`legal` changed the chance"),
         (
             [("self.scores = [0, 0]", "self.scores, self.throw = [0, 0], lambda: self.die.roll()"),
              (":= self.die.roll()", ":= self.throw()")],

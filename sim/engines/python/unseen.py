@@ -1,0 +1,200 @@
+"""The cards that a seat does not know: dealing them again, and how many of each to expect where.
+
+Both are worked out from what the seat knows alone. The cards of a mix (`sim.kit.python.mixes`) are simply shuffled if
+the seat can deduce which they are. Otherwise they are routed again through the mixes that they came by.
+"""
+
+import collections
+import random
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from typing import Any
+
+from sim.engines.python.routes import Routes
+from sim.kit.python.cards import in_order_of
+from sim.kit.python.mixes import Mix, identity
+from sim.kit.python.pieces import Pile
+from sim.kit.python.rules import Rules, words_for
+from sim.kit.python.streams import Stream
+
+Places = dict[int, list[tuple[Pile, int]]]
+"""For each mix, the places that now hold those of its cards that the seat does not know."""
+
+SAMPLES = 8  # that an expectation is averaged over, where it is not exact
+
+
+def redraw_cards(game: Rules, seat: int, stream: Stream) -> None:
+    """Deal again the cards that a seat does not know, in keeping with all that it does."""
+    mixes, unknown = game._context.mixes, _unknown(game, seat)
+    links = _links(mixes, seat, unknown)
+    for number, places in unknown.items():
+        if faces := mixes[number].faces:
+            _lay(places, [faces[stream.below(len(faces))] for _ in places])
+        elif number not in links:
+            _lay(places, in_order_of(stream.word(), _cards(places)))
+    if not links:
+        return
+    tangle = _Tangle(mixes, seat, unknown, links, stream.word())
+    if not tangle.routes.deal():
+        # No route was found in time. Forgetting where the cards came from is safe, if less sharp.
+        places = [place for number in tangle.live for place in unknown[number]]
+        _lay(places, in_order_of(stream.word(), _cards(places)))
+        mixes[:] = [Mix(mix.back) if number in links else mix for number, mix in enumerate(mixes)]
+        return
+    for number, ends in tangle.live.items():
+        _lay(unknown[number], map(tangle.card_at, ends))
+    for number, inputs in tangle.entered.items():
+        cards = [tangle.card_at(inputs[at]) if at in inputs else card for at, card in enumerate(mixes[number].cards)]
+        mixes[number] = mixes[number]._replace(cards=tuple(cards))
+
+
+def expected(game: Rules, seat: int, secret: Collection[int]) -> dict[int, dict[Any, float]]:
+    """As `views.expected_cards`. `secret` numbers the piles whose new cards nobody can be taken to know."""
+    mixes, unknown = game._context.mixes, _unknown(game, seat)
+    links = _links(mixes, seat, unknown)
+    left_out: set[int] = set()
+    if secret:
+        tainted = _tainted(game, seat, secret)
+        tainted |= links.keys() if tainted & links.keys() else set()
+        left_out = {id(pile) for number in tainted for pile, _ in unknown.get(number, ())}
+    lots = {number: mixes[number].faces or _cards(places) for number, places in unknown.items() if number not in links}
+    if links:
+        tangle = _Tangle(mixes, seat, unknown, links, 0)
+        if tangle.routes.deal():
+            drawn: dict[int, list[Any]] = {number: [] for number in tangle.live}
+            for _ in range(SAMPLES):
+                tangle.routes.stir(1)
+                for number, ends in tangle.live.items():
+                    drawn[number] += map(tangle.card_at, ends)
+            lots |= drawn
+        else:
+            lots |= dict.fromkeys(tangle.live, tuple(_cards(place for each in tangle.live for place in unknown[each])))
+    piles: dict[int, dict[Any, float]] = {}
+    for number, places in unknown.items():
+        lot = lots[number]
+        try:
+            counts = collections.Counter(lot)
+        except TypeError:
+            left_out.update(id(pile) for pile, _ in places)
+            continue
+        for pile, size in collections.Counter([id(pile) for pile, _ in places]).items():
+            totals = piles.setdefault(pile, {})
+            for card, count in counts.items():
+                totals[card] = totals.get(card, 0.0) + count * size / len(lot)
+    # The order in which the cards were met is the hidden one.
+    return {
+        pile: {card: totals[card] for card in sorted(totals, key=words_for)}
+        for pile, totals in piles.items()
+        if pile not in left_out
+    }
+
+
+def _tainted(game: Rules, seat: int, secret: Collection[int]) -> set[int]:
+    """The mixes that may hold the new cards of some piles, unknown to the seat."""
+    tainted = {pile._mix for pile in game._context.piles if pile._number in secret}
+    for number, mix in enumerate(game._context.mixes):
+        if mix.back in secret or any(source in tainted and not known >> seat & 1 for known, source in mix.marks):
+            tainted.add(number)
+    return tainted
+
+
+def _unknown(game: Rules, seat: int) -> Places:
+    unknown: Places = collections.defaultdict(list)
+    bit = 1 << seat
+    for pile in game._context.piles:
+        if not pile._sight & bit:
+            for place, (known, number) in enumerate(pile._marks):
+                if not known & bit:
+                    unknown[number].append((pile, place))
+    return dict(unknown)
+
+
+def _cards(places: Iterable[tuple[Pile, int]]) -> list[Any]:
+    return [pile._cards[place] for pile, place in places]
+
+
+def _lay(places: Iterable[tuple[Pile, int]], cards: Iterable[Any]) -> None:
+    for (pile, place), card in zip(places, cards, strict=True):
+        pile._cards[place] = card
+
+
+def _links(mixes: list[Mix], seat: int, unknown: Places) -> dict[int, set[int]]:
+    """For each mix whose cards the seat cannot deduce, the mixes that it exchanged unknown cards with."""
+    if len(unknown) < 2:
+        return {}
+    links: dict[int, set[int]] = collections.defaultdict(set)
+    for number, mix in enumerate(mixes):
+        for known, source in mix.marks:
+            if not known >> seat & 1:
+                links[number].add(source)
+                links[source].add(number)
+    # Mixes that are used up matter only where they join two that are not.
+    spent, settled = links.keys() - unknown.keys(), set[int]()
+    while spent:
+        region = [spent.pop()]
+        for number in region:
+            region += (joined := links[number] & spent)
+            spent -= joined
+        if len({other for number in region for other in links[number] if other in unknown}) < 2:
+            settled.update(region)
+    return {number: left for number, others in links.items() if number not in settled and (left := others - settled)}
+
+
+class _Tangle:
+    """Linked mixes as `Routes`. `live` and `entered` have the edges of each one's unknown places and unknown inputs."""
+
+    def __init__(self, mixes: list[Mix], seat: int, unknown: Places, links: dict[int, set[int]], key: int) -> None:
+        self.routes = Routes(random.Random(key))
+        self.live: dict[int, list[int]] = {}
+        self.entered: dict[int, dict[int, int]] = {}
+        self._key = key
+        self._codes: dict[Hashable, int] = {}
+        self._by_code: list[Any] = []
+        # Each mix's unknown outputs. Only their true cards' total is used, which the seat can deduce.
+        outputs: dict[int, list[tuple[int, Any]]] = collections.defaultdict(list)
+        for number in sorted(links, reverse=True):
+            mix = mixes[number]
+            if number in unknown:
+                self.live[number] = [self.routes.edge() for _ in unknown[number]]
+                outputs[number] += zip(self.live[number], _cards(unknown[number]), strict=True)
+            ends, cards = [edge for edge, _ in outputs[number]], [card for _, card in outputs[number]]
+            inputs = [at for at, (known, _) in enumerate(mix.marks) if not (known & mix.watchers) >> seat & 1]
+            linked = [at for at in inputs if not mix.marks[at][0] >> seat & 1 and mix.marks[at][1] in links[number]]
+            if not linked:
+                self.routes.junction(self._sources(cards), ends)
+                continue
+            seen = set(self._left_over(mix, inputs, cards))
+            if len(linked) == len(inputs) and len({mix.marks[at][1] for at in linked}) == 1:
+                # All came from one mix, so those that were seen since may as well have been seen there.
+                inputs = linked = [at for at in linked if at not in seen]
+            else:
+                ends += [self.routes.edge(1 << code) for code in self._coded([mix.cards[at] for at in seen])]
+            allowed = ~sum({1 << code for code in self._coded(mix.lacks)})
+            self.entered[number] = {at: self.routes.edge(allowed) for at in linked}
+            for at, edge in self.entered[number].items():
+                outputs[mix.marks[at][1]].append((edge, mix.cards[at]))
+            known = self._sources([mix.cards[at] for at in inputs if at not in self.entered[number]])
+            self.routes.junction([*self.entered[number].values(), *known], ends)
+
+    @staticmethod
+    def _left_over(mix: Mix, inputs: list[int], cards: list[Any]) -> Iterator[int]:
+        """Those of a mix's inputs that are not among some cards."""
+        counts = collections.Counter(map(identity, cards))
+        for at in inputs:
+            counts[alike := identity(mix.cards[at])] -= 1
+            if counts[alike] < 0:
+                yield at
+
+    def _coded(self, cards: Iterable[Any]) -> list[int]:
+        """A number for each card, in an order that does not depend on the one given."""
+        codes = []
+        for card in in_order_of(self._key, list(cards)):
+            if (code := self._codes.setdefault(identity(card), len(self._by_code))) == len(self._by_code):
+                self._by_code.append(card)
+            codes.append(code)
+        return codes
+
+    def _sources(self, cards: list[Any]) -> list[int]:
+        return [self.routes.edge(card=code) for code in self._coded(cards)]
+
+    def card_at(self, edge: int) -> Any:
+        return self._by_code[self.routes.cards[edge]]
