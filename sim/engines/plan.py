@@ -58,7 +58,15 @@ class PolicySpec:
     @property
     def short(self) -> str:
         """As `str`, without the file's folder."""
-        return str(replace(self, name=self.name.replace(str(self.file), self.file.name))) if self.file else str(self)
+        return self.naming_files(lambda file: file.name)
+
+    def naming_files(self, place: Callable[[Path], str]) -> str:
+        """As `str`, with another path for its file and for that of its rollout policy."""
+        name = self.name.replace(str(self.file), place(self.file)) if self.file else self.name
+        rollout = self.rollout
+        if rollout and rollout.file:
+            rollout = replace(rollout, name=rollout.name.replace(str(rollout.file), place(rollout.file)))
+        return str(replace(self, name=name, rollout=rollout))
 
     @property
     def parts(self) -> tuple["PolicySpec", ...]:
@@ -120,6 +128,7 @@ class Plan:
     setup: Any
     cautions: tuple[str, ...]
     fitted: Fitted | None = None
+    remarks: tuple[str, ...] = ()  # on the stored file that it came from
 
     @property
     def installed(self) -> bool:

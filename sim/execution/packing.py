@@ -13,7 +13,7 @@ from typing import Any
 from sim.engines.plan import Plan
 from sim.kit._runtime.fingerprint import digest
 from sim.kit.errors import InputError
-from sim.scenario.user_code import is_users_module
+from sim.scenario.helper_modules import is_users_module
 
 _lock = threading.RLock()
 

@@ -16,12 +16,12 @@ from typing import Any
 import ipywidgets
 
 from sim.engines.plan import Plan
-from sim.inputs.portable import path_from
 from sim.inputs.tables import read_table
 from sim.kit.declaring.dials import Table
 from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError
 from sim.kit.phrases import capital
+from sim.scenario.keeping import as_download, whole_scenario
 from sim.scenario.scenario import Scenario, plan_of
 
 LOOK_EVERY = 0.5  # seconds
@@ -82,19 +82,14 @@ def uploaded(table: Table[Any], name: str, content: bytes) -> Rows[Any]:
 
 
 def download_link(scenario: Scenario) -> str:
-    """The scenario's file inside a link, or why it has none. Paths in it are relative to the working folder."""
-    plan = plan_of(scenario)
-    with tempfile.TemporaryDirectory(prefix="boardsim-") as folder:
-        try:
-            scenario.save(Path(folder, "scenario.toml"))
-        except InputError as error:
-            return html.escape(str(error))
-        text = Path(folder, "scenario.toml").read_text(encoding="utf-8")
-        for file in filter(None, [plan.game.home.file, *(spec.file for spec in plan.policy_parts)]):
-            there, here = (path_from(home, file) for home in (os.path.realpath(folder), "."))
-            text = text.replace(there, here)
-    address = f"data:application/toml;base64,{base64.b64encode(text.encode()).decode()}"
-    return f'<a download="scenario.toml" href="{address}" style="color:#0072B2">Download this scenario</a>'
+    """The scenario's file inside a link, zipped with any code of the user's; or why it has none."""
+    try:
+        suffix, content = as_download(whole_scenario(plan_of(scenario)))
+    except InputError as error:
+        return html.escape(str(error))
+    address = f"data:application/{suffix[1:]};base64,{base64.b64encode(content).decode()}"
+    words = "Download this scenario" + (", with its code" if suffix == ".zip" else "")
+    return f'<a download="scenario{suffix}" href="{address}" style="color:#0072B2">{words}</a>'
 
 
 class Sheets:

@@ -20,6 +20,7 @@ from sim.reporting.definition import Chapter
 from sim.reporting.executing import kernel_for
 from sim.reporting.pictures import put_pictures_inside
 from sim.reporting.side_files import keep_files_read
+from sim.scenario.keeping import whole_scenario
 from sim.scenario.provenance import input_records
 from sim.scenario.scenario import scenario_of
 
@@ -57,6 +58,8 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
     """Fill the chapter's folder and return its record. A failure is recorded, not raised, unless the disk is full."""
     started = time.monotonic()
     folder.mkdir()
+    kept = whole_scenario(chapter.plan)
+    # It is played where it lies, since the rules may open a file that the copy lacks.
     scenario_of(chapter.plan).save(folder / "scenario.toml")
     notebook, injected = _prepared(chapter, folder, seed)
     request = {
@@ -103,6 +106,9 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
             if deadline.expired()
             else f"The kernel died while {step} ({error}). See {chapter.slug}/kernel.log."
         )
+    for name, content in kept.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
     put_pictures_inside(notebook, chapter.folder)
     home = keep_files_read(chapter.folder, folder)
     for place in {folder, home}:
@@ -133,7 +139,7 @@ def _record(chapter: Chapter, folder: Path, failure: str, seconds: float) -> dic
         "inputs": {record.pop("dial"): record | {"value": brief(record["value"])} for record in input_records(plan)},
         "headline": list(plan.headline),
         "games": measured.get("games", 0),
-        "cautions": measured.get("cautions", []),
+        "cautions": list(dict.fromkeys([*plan.remarks, *measured.get("cautions", [])])),
         "held": measured.get("held", []),
         "verdicts": measured.get("verdicts", []),
         "advice": measured.get("advice", ""),

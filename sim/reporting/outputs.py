@@ -35,10 +35,10 @@ class Body:
     findings: list[dict[str, str]] = field(default_factory=list)
 
 
-def download(file: Path, name: str, words: str) -> str:
+def download(content: bytes, name: str, words: str) -> str:
     """A link that carries its file, and so still works once the page has been mailed."""
-    kind = "text/csv" if file.suffix == ".csv" else "text/plain"
-    address = f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
+    kind = {".csv": "text/csv", ".zip": "application/zip"}.get(Path(name).suffix, "text/plain")
+    address = f"data:{kind};base64,{base64.b64encode(content).decode()}"
     return f'<a download="{html.escape(name)}" href="{address}">{html.escape(words)}</a>'
 
 
@@ -68,7 +68,8 @@ def chapter_body(notebook: Any, slug: str, folder: Path) -> Body:
                 tables += 1
                 split, file = json.loads(finding["table"]), folder / f"table-{tables}.csv"
                 write_csv(pd.DataFrame(split["data"], columns=split["columns"]), file)
-                parts.append(f'<p class="data">{download(file, f"{slug}-{file.name}", "These figures as CSV")}</p>')
+                link = download(file.read_bytes(), f"{slug}-{file.name}", "These figures as CSV")
+                parts.append(f'<p class="data">{link}</p>')
                 if FINDING in tags(cell):
                     body.findings.append({"question": question, "answer": finding["sentence"], "anchor": anchor})
     parts += ["</details>"] if parts is body.folded else []

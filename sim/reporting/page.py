@@ -11,6 +11,7 @@ from sim.inputs.portable import command_line
 from sim.reporting import wording
 from sim.reporting.history import Record, earlier_records
 from sim.reporting.outputs import Body, download
+from sim.scenario.keeping import CODE, SCENARIO, as_download
 
 TREND_RUNS = 60
 WIDTH, HEIGHT, MARGIN = 120, 28, 3
@@ -57,6 +58,12 @@ def gauge(verdict: Record) -> dict[str, Any] | None:
     }
 
 
+def _scenario_link(folder: Path) -> str:
+    kept = [folder / SCENARIO, *sorted(file for file in folder.glob(f"{CODE}*/**/*") if file.is_file())]
+    suffix, content = as_download({file.relative_to(folder).as_posix(): file.read_bytes() for file in kept})
+    return download(content, folder.name + suffix, "The scenario" + (", with its code" if suffix == ".zip" else ""))
+
+
 def render(summary: Record, bodies: Mapping[str, Body], history: Sequence[Record], draft: Path, out: Path) -> str:
     """`draft` holds the run's files, and `out` is where its folder will be."""
     environment = jinja2.Environment(
@@ -70,7 +77,7 @@ def render(summary: Record, bodies: Mapping[str, Body], history: Sequence[Record
     for chapter in summary["chapters"]:
         records = [*(record for _, record in earlier_records(history, chapter)), chapter]
         trends[chapter["slug"]] = {name: trend(records, name) for name in chapter["metrics"]}
-    files = {slug: download(draft / slug / "scenario.toml", f"{slug}.toml", "The scenario") for slug in trends}
+    files = {slug: _scenario_link(draft / slug) for slug in trends}
     again = command_line("boardsim", "report", out / summary["run"] / "manifest.json", "--out", out)
     return environment.get_template("report.html").render(
         report=summary, bodies=bodies, trends=trends, say=wording, gauge=gauge, files=files, again=again

@@ -21,6 +21,7 @@ from sim.kit.errors import InputError
 from sim.scenario.planning import changed, plan_from
 from sim.scenario.provenance import input_records
 from sim.scenario.registry import is_installed
+from sim.scenario.versions import other_rules, with_remarks
 
 FORMAT = 2
 
@@ -53,7 +54,7 @@ def manifest_of(plan: Plan, seed: int, games: int, precision: float | None) -> d
         "seats": plan.seats,
         "policies": [spec.short for spec in plan.chosen],
         "inputs": input_records(plan),
-        "cautions": plan.cautions,
+        "cautions": [*plan.remarks, *plan.cautions],
         "columns": columns,
         "headline": plan.headline,
         "seed": seed,
@@ -104,4 +105,5 @@ def plan_in(manifest: Mapping[str, Any]) -> Plan:
     plan = plan_from(manifest["game"], manifest["policies"], given)
     # A later release may have other defaults. The result keeps those it was played with.
     moved = {name: value for name, value in stored.items() if name in plan.values and plain(plan.values[name]) != value}
+    plan = with_remarks(plan, other_rules("The loaded result", manifest["rules_version"], plan))
     return changed(plan, moved) if moved else plan

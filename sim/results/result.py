@@ -18,6 +18,7 @@ from sim.execution.reducers import ALL, Tally
 from sim.execution.stopping import play_run, size_of_run
 from sim.execution.workers import Workers, workers_for
 from sim.inputs.arguments import argument, game_count
+from sim.kit._runtime.modules import is_own
 from sim.kit.errors import InputError, did_you_mean
 from sim.kit.finding import Finding
 from sim.results import display, storage
@@ -29,6 +30,7 @@ from sim.scenario.planning import changed
 from sim.scenario.provenance import inputs_frame
 from sim.scenario.registry import find_game, game_names
 from sim.scenario.scenario import Scenario, plan_of, scenario_of, spare_inputs
+from sim.scenario.versions import announced
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +69,7 @@ class Result:
     @property
     def scenario(self) -> Scenario:
         """What was played. A loaded result that used your own code has none, since loading runs no code."""
-        self._scenario = self._scenario or scenario_of(plan_in(self.manifest))
+        self._scenario = self._scenario or scenario_of(announced(plan_in(self.manifest)))
         return self._scenario
 
     @property
@@ -189,10 +191,13 @@ class Result:
         known = plan_of(given) if (given := scenario or self._scenario) else None
         game = known.game if known else find_game(name)[1] if name in game_names() else None
         if game and game.name == name and game.version != then and (known or not self.manifest["users_code"]):
+            release = self.manifest["versions"]["boardsim"]
+            # Two releases have the first number.
+            maker = "the boardsim that made it" if release == "0.1.0" else f"boardsim {release}"
             raise InputError(
                 f"The rules of {name} have changed since this result was made (version {then}, now {game.version}), "
-                f"so its games cannot be replayed. Run the scenario again, or install boardsim "
-                f"{self.manifest['versions']['boardsim']}."
+                f"so its games cannot be replayed. Run the scenario again, or use "
+                f"{maker if is_own(game.home.entry_point) else f'version {then} of the game'}."
             )
         return known or plan_of(self.scenario)
 

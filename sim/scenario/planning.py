@@ -32,6 +32,8 @@ def changed(plan: Plan, changes: Mapping[str, Any], folder: Path = Path()) -> Pl
     The key `policy` sets them all, `policy.0` one seat's, `policy.NAME` a parameter and `policy.0.NAME` one seat's.
     """
     made = _plan(plan.reference, plan.game, plan.given, plan.chosen, changes, folder)
+    if plan.remarks:
+        made = replace(made, remarks=plan.remarks)
     if not plan.fitted:
         return made
     keys = set(map(name_key, changes))

@@ -60,6 +60,8 @@ def find_game(name: Any, folder: Path = Path()) -> tuple[str, Description]:
         if not game.home.entry_point:
             game.home.file, game.home.code = str(path.resolve()), code_digest(module)
         return str(path.resolve()), game
+    if name.lower().endswith(".zip"):
+        raise InputError(f"{name}: unzip it first, and give the scenario.toml that is in it.")
     for entry in _entry_points().select(group="boardsim.games", name=name.lower()):
         game = description_of(entry.load())
         game.home.entry_point = f"{entry.module}:{entry.attr}"

@@ -16,17 +16,19 @@ from sim.engines.plan import Plan, PolicySpec
 from sim.inputs.arguments import MOST_GAMES, argument, seed_or_new
 from sim.inputs.dials import brief, plain
 from sim.inputs.portable import path_from
-from sim.inputs.scenario_files import read_scenario_file, scenario_text
+from sim.inputs.scenario_files import read_scenario_file
 from sim.inputs.writing import refuse_overwriting, replacing
 from sim.kit._runtime.fingerprint import Fingerprinter
 from sim.kit.declaring.description import Description
 from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError, refuse
-from sim.scenario.fits import stored_fit, with_stored_fit
+from sim.scenario.fits import with_stored_fit
+from sim.scenario.keeping import kept_sheets, own_sheets, text_of
 from sim.scenario.planning import changed, is_policy_key, plan_from, read_settings
 from sim.scenario.policies import read_policies
 from sim.scenario.provenance import input_records, inputs_frame
-from sim.scenario.registry import find_game, is_file
+from sim.scenario.registry import find_game
+from sim.scenario.versions import announced, remark_on, with_remarks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,34 +141,20 @@ class Scenario:
         chosen = (
             attempt("policy", lambda: read_policies(game, file.policy, folder)) if file.policy is not None else None
         )
+        kept, remarks = attempt("sheets", lambda: kept_sheets(file, game, given)) or ({}, [])
         refuse(problems)
-        plan = attempt("", lambda: plan_from(file.game, chosen, given, folder))
+        plan = attempt("", lambda: plan_from(file.game, chosen, kept | given, folder))
         refuse(problems)
         if file.fitted is not None:
             plan = attempt("fitted", lambda: with_stored_fit(plan, file.fitted))
             refuse(problems)
-        return scenario_of(plan)
+        return scenario_of(announced(with_remarks(plan, remark_on(file, plan), *remarks)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a TOML file with the dials that were set. Tables go inside it, so that it stands alone."""
-        plan, target = self._plan, Path(path)
-        if unnamed := [spec.name for spec in plan.policy_parts if not spec.named]:
-            raise InputError(f'The policy {unnamed[0]} cannot be saved. Put it in a file and use "file.py:NAME".')
-        if not (plan.game.home.entry_point or plan.game.home.file):
-            raise InputError(
-                f'The game {plan.game.name} cannot be saved. Put it in a file and use Scenario("file.py").'
-            )
-        spare_inputs(plan, target)
-        near = functools.partial(path_from, target.resolve().parent)
-        policies = [
-            str(spec).replace(str(spec.file), near(spec.file)) if spec.file else str(spec) for spec in plan.chosen
-        ]
-        text = scenario_text(
-            near(plan.reference) if is_file(plan.reference) else plan.reference,
-            policies[0] if len(policies) == 1 else policies,
-            {name: plain(value) for name, value in plan.given.items()},
-            stored_fit(plan),
-        )
+        """Write a TOML file with the dials that were set. Tables go inside it, those that your game names too."""
+        target = Path(path)
+        text = text_of(self._plan, functools.partial(path_from, target.resolve().parent))
+        spare_inputs(self._plan, target)
         with replacing(target) as draft:
             draft.write_text(text, encoding="utf-8")
 
@@ -235,6 +223,7 @@ def _unpickled(plan: bytes) -> Scenario:
 def spare_inputs(plan: Plan, target: Path) -> None:
     """Refuse to write to a file that one of the plan's tables or its code came from."""
     tables = [value.file for value in plan.given.values() if isinstance(value, Rows)]
+    tables += map(str, own_sheets(plan.game, plan.given).values())
     for file in filter(None, [*tables, plan.game.home.file, *(spec.file for spec in plan.policy_parts)]):
         refuse_overwriting(Path(file), target)
 

@@ -110,7 +110,7 @@ def test_the_doubt_travels_with_the_scenario_until_you_set_the_dial(three_plays,
     file.write_text(re.sub(r"skill = .*", "skill = 0.4", file.read_text(), count=1))
     assert doubt_of(sim.Scenario.load(file)) is None
     three_plays.replace(skill=0.4).save(file)
-    assert "format = 1" in file.read_text()
+    assert "[fitted]" not in file.read_text()
 
 
 def test_a_finding_about_a_fitted_scenario_gets_a_sentence_on_its_doubt(three_plays):

@@ -35,6 +35,7 @@ def write_with_sheets(plan: Plan, target: Path) -> list[Path]:
         for table, path in sheets.items():
             write_csv(_sheet(plan, table), path)
             content["set"][table.name] = path.name
+            content.get("sheets", {}).pop(table.name, None)
         with replacing(target) as draft:
             draft.write_text(tomli_w.dumps(content), encoding="utf-8")
     return [target, *sheets.values()]

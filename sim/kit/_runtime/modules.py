@@ -45,9 +45,13 @@ def _library_folders() -> tuple[str, ...]:
     return tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
 
 
+def lies_among_libraries(file: str) -> bool:
+    return os.path.realpath(file).startswith(_library_folders())
+
+
 @functools.cache
 def _is_installed(file: str, package: str) -> bool:
-    if os.path.realpath(file).startswith(_library_folders()):
+    if lies_among_libraries(file):
         return True
     # PYTHONPATH may lead to installed packages, and not only to a user's own modules.
     homes = [home for home in map(os.path.abspath, sys.path) if file.startswith(os.path.join(home, package))]

@@ -174,7 +174,7 @@ def _measure(tree: Tree, seat: int) -> int:
 @kernel
 def _wins_lot(tree: Tree, node: Node, place: int, other: int) -> bool:
     """Break a tie by chance, so that the order of actions counts for nothing. A search always draws the same lots."""
-    return branch(node.key ^ tree.salt, place) > branch(node.key ^ tree.salt, other)
+    return bool(branch(node.key ^ tree.salt, place) > branch(node.key ^ tree.salt, other))
 
 
 @kernel
