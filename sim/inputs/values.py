@@ -13,43 +13,10 @@ import numpy as np
 from sim.kit.declaring.rows import name_key
 from sim.kit.errors import did_you_mean
 
-YES = {
-    "yes",
-    "y",
-    "x",
-    "true",
-    "t",
-    "on",
-    "1",
-    "1.0",
-    "1,0",
-    "✓",
-    "✔",
-    "ja",
-    "wahr",
-    "oui",
-    "vrai",
-    "sí",
-    "verdadero",
-}
-NO = {
-    "",
-    "no",
-    "n",
-    "false",
-    "f",
-    "off",
-    "0",
-    "0.0",
-    "0,0",
-    "-",
-    "–",
-    "nein",
-    "falsch",
-    "non",
-    "faux",
-    "falso",
-}
+DASHES = {"-", "–", "—", "−"}
+CROSSES = {"x", "✓", "✔"}
+YES = CROSSES | {"yes", "y", "true", "t", "on", "1", "1.0", "1,0", "ja", "wahr", "oui", "vrai", "sí", "verdadero"}
+NO = DASHES | {"", "no", "n", "false", "f", "off", "0", "0.0", "0,0", "nein", "falsch", "non", "faux", "falso"}
 
 _DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,.'’_])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
@@ -92,9 +59,14 @@ def text(value: Any) -> str:
     return unicodedata.normalize("NFC", str(value)).translate(_INVISIBLE).replace("\xa0", " ").strip()
 
 
+def bare(typed: str) -> str:
+    """A number as typed, in plain signs and without a currency."""
+    return re.sub(r"^([+-]?)[$€£¥] ?| ?[$€£¥]$", r"\1", text(typed).translate(_PLAIN_SIGNS).removeprefix("'"))
+
+
 def _readings(typed: str, *, decimal_commas: bool) -> list[float]:
     """Every number that the text could mean."""
-    body = typed.translate(_PLAIN_SIGNS).removeprefix("'")
+    body = bare(typed)
     scale = 100 if body.endswith("%") else 1
     body = body.removesuffix("%").strip()
     if len(body) > 40:
@@ -112,7 +84,7 @@ def number(value: Any, low: float, high: float, *, whole: bool = False, decimal_
         return value
     kind = "a whole number" if whole else "a number"
     if isinstance(value, str):
-        readings = _readings(text(value), decimal_commas=decimal_commas)
+        readings = _readings(value, decimal_commas=decimal_commas)
     elif isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         readings = [float(value)] if not isinstance(value, int) or value.bit_length() < 200 else []
     else:
@@ -131,6 +103,13 @@ def number(value: Any, low: float, high: float, *, whole: bool = False, decimal_
         hint = f' Did you mean "{readings[0]:g}%"?' if share else ""
         raise Unreadable(f"{shown(value)} is out of range: give {kind} {span(low, high)}.{hint}")
     return int(fitting[0]) if whole else fitting[0]
+
+
+def number_or_nan(value: Any, decimal_commas: bool = False) -> float:
+    try:
+        return float(number(value, -1e15, 1e15, decimal_commas=decimal_commas))
+    except Unreadable:
+        return math.nan
 
 
 def span(low: float, high: float) -> str:

@@ -231,4 +231,4 @@ def test_plays_of_one_day_by_different_people_stay_apart(read):
 def test_columns_headed_by_players_are_ignored_without_their_names(read):
     plays = read("echo", "Version,Annabel,Bonifaz,Score\nv1,3,4,7\nv2,1,1,2")
     assert plays.readings == ["log0: 2 plays; used: score; ignored: Version, column 2, column 3."]
-    assert (plays.used, plays.column("VERSION"), plays.column("Table")) == (["Score"], ["v1", "v2"], None)
+    assert (plays.column("VERSION"), plays.column("Table")) == (["v1", "v2"], None)

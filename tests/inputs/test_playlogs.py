@@ -119,7 +119,7 @@ def test_no_name_reaches_any_output_of_the_fit_command(folder):
     ("content", "message"),
     [
         ('{"a":' * 100_000, "nested deeper"),
-        ("<plays>" + "<a>" * 100, "nested deeper"),
+        ("<plays>" + "<a>" * 100_000, "not valid XML"),
         ('<?xml version="1.0"?><!DOCTYPE plays [<!ENTITY a "b">]><plays>&a;</plays>', "document type"),
         ('{"plays": []}', "not a BG Stats export"),
         (BGG[:-3], "not valid XML"),

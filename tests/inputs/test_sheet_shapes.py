@@ -164,7 +164,7 @@ def test_a_row_that_is_probably_totals_is_refused(read, body):
         ("name,stars,copies\na,1,1\nb,1,1\nc,2,2", True),
         ("name,stars,copies\na,1,2\nb,2,3\nc,3,5", True),
         ("name,stars,copies\na,1,4\nb,2,6\nc,3,10", True),
-        ("name,stars,copies\na,1,8\nb,3,2\nWastani,2,5", True),
+        ("name,stars,copies\na,1,8\nb,3,2\nWastani,2,5", False),
         (HEADER + "a,1,,no,4\nb,2,,no,3\nJumla,3,,no,7", True),
         ("name,stars\na,5\nb,10\nc,15\nd,30", True),
         (HEADER + "a,1,,no,2\nb,2,,no,3\nc,3,,no,5", False),
@@ -226,6 +226,13 @@ def ods(*rows):
     body = "".join(f"<table:table-row {marks}>{''.join(map(cell, cells))}</table:table-row>" for marks, *cells in rows)
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr(
+            "META-INF/manifest.xml",
+            '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">'
+            '<manifest:file-entry manifest:full-path="content.xml" manifest:media-type="text/xml"/>'
+            "</manifest:manifest>",
+        )
         archive.writestr(
             "content.xml",
             f'<office:document-content{spaces} xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:'

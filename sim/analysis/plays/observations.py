@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sim.analysis.plays import rivals
 from sim.engines.columns import Batch, ColumnSpec
 from sim.engines.plan import Plan
 from sim.inputs import values
 from sim.inputs.dials import brief, read_dial
 from sim.inputs.logs import Plays, Reader
+from sim.inputs.logs.sheets import NO_SOLE_WINNER
 from sim.inputs.tables import heading_key
 from sim.kit.declaring.dials import Choice, Table
 from sim.kit.declaring.rows import name_key
@@ -44,8 +46,15 @@ def readers_for(plan: Plan, fitted: Sequence[str], others: Sequence[Plan] = ()) 
     dials = {
         name: dial for name, dial in plan.game.all_dials.items() if name not in fitted and not isinstance(dial, Table)
     }
-    readers: dict[str, Reader] = {spec.name: column(spec) for spec in plan.columns}
+    readers: dict[str, Reader] = {spec.name: column(spec) for spec in rivals.columns(plan)}
+    if rivals.score_columns(plan):
+        readers["scores"] = readers["winning_score"]
+    if roles := rivals.roles_of(plan):
+        named_roles = {name for each in (plan, *others) if (own := rivals.roles_of(each)) for name in own.labels}
+        readers["roles"] = readers["winning_role"] = functools.partial(values.choice, options=named_roles)
     for name, dial in dials.items():
+        if roles and name == roles.name and roles.is_dealt:
+            continue  # a log gives it player by player
         readers[name] = functools.partial(read_dial, dial)
         if isinstance(dial, Choice) and dial.others and not dial.per_seat:
             # Such a dial takes any word, but a stray one in a log may be somebody's name.
@@ -95,15 +104,24 @@ def counted(scales: Sequence[Scale], columns: Mapping[str, Any]) -> collections.
 
 
 class Stratum:
-    """Plays under the same dials, that record the same columns. `groups` has the number of each play's group."""
+    """Plays under the same dials, that record the same columns. `groups` has the number of each play's group.
 
-    def __init__(self, plan: Plan, seen: Mapping[str, Any], scales: Sequence[Scale], groups: Any) -> None:
-        self.plan, self.seen, self.scales, self.groups = plan, seen, list(scales), groups
+    Where the plays give roles and no seats, `seatings` has the ways in which they may have sat.
+    """
+
+    def __init__(
+        self, plan: Plan, seen: Mapping[str, Any], scales: Sequence[Scale], groups: Any, seatings: rivals.Seatings
+    ) -> None:
+        self.plan, self.seen, self.scales, self.groups, self.seatings = plan, seen, list(scales), groups, seatings
         self.size = len(groups)
+
+    def seated(self, plan: Plan) -> list[Plan]:
+        """A variant of this stratum's plan in each of its seatings."""
+        return [changed(plan, dict([seating])) for seating in self.seatings] or [plan]
 
     def narrow(self, pilot: Batch) -> None:
         """Use columns together only while the simulated games can fill the cells that they make."""
-        offered, self.scales = self.scales, []
+        offered, self.scales, pilot = self.scales, [], rivals.completed(self.plan, pilot)
         for scale in offered:
             self.scales.append(scale)
             if len(self.scales) > 1 and len(counted(self.scales, pilot)) * GAMES_PER_CELL > pilot.size:
@@ -118,7 +136,8 @@ def stratified(plan: Plan, plays: Plays, groups: Sequence[int]) -> list[Stratum]
     members: dict[Any, list[dict[str, Any]]] = collections.defaultdict(list)
     who: dict[Any, list[int]] = collections.defaultdict(list)
     for (label, play), group in zip(plays.kept, groups, strict=True):
-        settings = tuple((name, play[name]) for name in dials if name in play)
+        lineup, seatings = rivals.lineup(plan, play)
+        settings = tuple((name, (play | lineup)[name]) for name in dials if name in play | lineup)
         try:
             row = as_simulated(plan_for(settings), play)
         except InputError:
@@ -129,11 +148,12 @@ def stratified(plan: Plan, plays: Plays, groups: Sequence[int]) -> list[Stratum]
             continue
         for name in sorted(recorded - set(play)):
             plays.remarks[f"did not record {name}, and take the scenario's"] += 1
-        members[settings, tuple(row)].append(row)
-        who[settings, tuple(row)].append(group)
+        members[settings, tuple(row), seatings].append(row)
+        who[settings, tuple(row), seatings].append(group)
         if len(members) > MOST_STRATA:
             raise InputError(
-                f"The plays have over {MOST_STRATA} combinations of dials. Leave out a column, or round it."
+                f"The plays have over {MOST_STRATA} combinations of dials. Leave out a column, or round it. "
+                'To leave out the roles in an app\'s log, give columns={"role": None} or --column role=.'
             )
 
     everything = collections.defaultdict(list)
@@ -141,23 +161,25 @@ def stratified(plan: Plan, plays: Plays, groups: Sequence[int]) -> list[Stratum]
         for name, value in row.items():
             everything[name].append(value)
     strata = []
-    for (settings, names), rows in members.items():
-        specs = {spec.name: spec for spec in plan_for(settings).columns}
+    for (settings, names, seatings), rows in members.items():
+        specs = {spec.name: spec for spec in rivals.columns(plan_for(settings))}
         # The column that tells plays apart best comes first, in case there is room for only some.
         ordered = sorted(names, key=lambda name: -min(len(set(everything[name])), MOST_BINS))
+        ordered.sort(key=lambda name: name not in rivals.FIRST)
         scales = [_scale(specs[name], np.array(everything[name], float)) for name in ordered]
         seen = {name: np.array([row[name] for row in rows]) for name in names}
-        strata.append(Stratum(plan_for(settings), seen, scales, np.array(who[settings, names])))
+        strata.append(Stratum(plan_for(settings), seen, scales, np.array(who[settings, names, seatings]), seatings))
     return strata
 
 
 def as_simulated(plan: Plan, play: Mapping[str, Any]) -> dict[str, Any]:
-    row = {}
-    for spec in plan.columns:
+    row, play = {}, {**rivals.results_of(plan, play), **play}
+    for spec in rivals.columns(plan):
         if spec.name in play:
             try:
                 value = play[spec.name]
-                row[spec.name] = spec.labels.index(values.choice(value, spec.labels)) if spec.labels else value
+                named = spec.labels and value != NO_SOLE_WINNER
+                row[spec.name] = spec.labels.index(values.choice(value, spec.labels)) if named else value
             except values.Unreadable:
                 raise InputError(spec.name) from None
     return row
@@ -190,8 +212,11 @@ def group_numbers(plays: Plays, heading: str | None) -> list[int]:
 
 
 def pooled(plan: Plan, plays: Plays, *, groups: bool, ignoring: Collection[str], rules: bool = True) -> list[str]:
-    """A warning for each unused column that seems to divide the plays: into sets of `rules`, or `groups` of players."""
-    warnings, spared = [], set(map(heading_key, ignoring))
+    """A warning for each unused column that seems to divide the plays: into sets of `rules`, or `groups` of players.
+
+    The reader's own cautions come first.
+    """
+    warnings, spared = list(plays.cautions), set(map(heading_key, ignoring))
     tables = {heading_key(name) for name, dial in plan.game.all_dials.items() if isinstance(dial, Table)}
     for heading in (heading for heading in plays.ignored if heading_key(heading) not in spared):
         kinds = len({cell_key(cells[heading]) for cells in plays.others if heading in cells})

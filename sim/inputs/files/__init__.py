@@ -1,6 +1,5 @@
 """Bytes and text from users' files, whatever program saved them."""
 
-import codecs
 import json
 import os
 import re
@@ -12,13 +11,7 @@ from sim.inputs import limits
 from sim.inputs.writing import refuse_if_output
 from sim.kit.errors import InputError
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]  # left free, it takes short sheets for Chinese
 BACKSLASHES = (
     "Write the path with forward slashes, as in C:/games/tiles.csv. "
     "Between double quotes, a backslash starts a special character."
@@ -46,42 +39,28 @@ def read_bytes(path: Path, most: int) -> bytes:
 
 def decode(content: bytes, name: object) -> str:
     """Text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    encoding = next((encoding for mark, encoding in MARKS if content.startswith(mark)), None)
-    if encoding is None and content[:200].count(0) * 4 > len(content[:200]):
-        encoding = "utf-16-be" if content[0:200:2].count(0) > content[1:200:2].count(0) else "utf-16-le"
-    for attempt in [encoding] if encoding else ["utf-8", "cp1252"]:
-        try:
-            text = content.decode(attempt).lstrip("\ufeff").rstrip("\x1a")
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{name}: this is not text in an encoding that boardsim knows. Save it as UTF-8.")
+    return decoded(content, name)[0]
 
 
-def guessed_letters(content: bytes, text: str) -> list[str]:
-    """The words that depend on the code page, if `decode` had to assume one. A file does not say which it has."""
-    if content.isascii() or content.startswith(tuple(mark for mark, _ in MARKS)) or b"\0" in content:
-        return []
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return [word for word in re.findall(r"[^\x00-@\[-`{-\x7f]+", text) if not word.isascii()]
-    return []
+def decoded(content: bytes, name: object) -> tuple[str, str]:
+    """The text and its encoding."""
+    text, encoding = content.decode(errors="ignore"), "utf_8"
+    # Valid UTF-8 is not left to the detector, which takes one short sheet in ten for Windows-1252.
+    if "\0" in text or text.encode() != content:
+        from charset_normalizer import from_bytes
+
+        found = from_bytes(content, cp_isolation=ENCODINGS, threshold=9, preemptive_behaviour=False).best()
+        if found is None or "\0" in str(found):
+            raise InputError(f"{name}: this is not text in an encoding that boardsim knows. Save it as UTF-8.")
+        text, encoding = str(found), found.encoding
+    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
-def _refuse_deep(value: Any, name: object) -> None:
-    level = [value]
-    for _ in range(limits.NESTING):
-        level = [
-            inner
-            for outer in level
-            for inner in (outer.values() if isinstance(outer, dict) else outer)
-            if isinstance(inner, dict | list)
-        ]
-        if not level:
-            return
-    raise _too_deep(name)
+def _refuse_deep(value: Any, name: object, depth: int = 0) -> None:
+    if depth > limits.NESTING:
+        raise _too_deep(name)
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _refuse_deep(inner, name, depth + 1)
 
 
 def _too_deep(name: object) -> InputError:
@@ -95,7 +74,7 @@ def parse_json(text: str, name: object) -> Any:
         raise _too_deep(name) from None
     except ValueError as error:
         raise InputError(f"{name}: this is not valid JSON ({error}). Export it again.") from None
-    _refuse_deep([value], name)
+    _refuse_deep(value, name)
     return value
 
 

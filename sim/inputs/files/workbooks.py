@@ -11,12 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
-from defusedxml import ElementTree
-from openpyxl.utils import range_boundaries
 
 from sim.inputs import limits
 from sim.inputs.durations import clock_text
-from sim.inputs.files.grids import UNCALCULATED, Faulty, Grid, Merge, named_sheet, only_sheet
+from sim.inputs.files.grids import UNCALCULATED, Block, Grid, chosen_sheet
 from sim.inputs.files.opendocument import read_ods
 from sim.kit.errors import InputError
 
@@ -31,8 +29,7 @@ def opened(content: bytes, sheet: str, path: Path) -> Iterator[Grid]:
             if sum(entry.file_size for entry in archive.infolist()) > limits.UNPACKED_BYTES:
                 most = limits.UNPACKED_BYTES // limits.MEGABYTE
                 raise InputError(f"{path}: unpacks to over the limit of {most} MB. Save this sheet by itself.")
-            is_ods = "content.xml" in archive.namelist()
-            yield read_ods(archive, sheet, path) if is_ods else _read_xlsx(content, sheet, path)
+            yield (read_ods if "content.xml" in archive.namelist() else _read_xlsx)(content, sheet, path)
     except InputError:
         raise
     except Exception as error:  # a damaged archive surfaces as any of a dozen types
@@ -41,63 +38,28 @@ def opened(content: bytes, sheet: str, path: Path) -> Iterator[Grid]:
 
 
 def _read_xlsx(content: bytes, sheet: str, path: Path) -> Grid:
-    saved, typed = (_book(content, saved_values) for saved_values in (True, False))
-    if sheet:
-        name: str | None = named_sheet(sheet, [page.title for page in typed.worksheets], path)
-    else:
-        name = only_sheet([p.title for p in typed.worksheets if p.sheet_state == "visible" and _has_cells(p)], path)
-    if name is None:
-        return Grid()
-    grid = _layout(saved[name])
-    grid.rows = (
-        [_value(cell, formula) for cell, formula in zip(cells, formulas, strict=True)]
-        for cells, formulas in zip(saved[name].iter_rows(), typed[name].iter_rows(), strict=True)
-    )
-    return grid
-
-
-def _book(content: bytes, saved_values: bool) -> Any:
-    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=saved_values)
-    for page in book.worksheets:
+    """openpyxl gives either the saved values or the formulas, so the workbook is opened for each."""
+    saved = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    for page in saved.worksheets:
         page.reset_dimensions()  # some programs write wrong ones, and rows beyond them would be lost
-    return book
+    filled = (page.title for page in saved.worksheets if page.sheet_state == "visible" and _has_cells(page))
+    name = chosen_sheet(sheet, [page.title for page in saved.worksheets], filled, path)
+    typed = openpyxl.load_workbook(io.BytesIO(content))[name]
+    return Grid(
+        ([_value(cell, typed) for cell in row] for row in saved[name].iter_rows()),
+        [Block(each.min_row, each.min_col - 1, each.max_row, each.max_col - 1) for each in typed.merged_cells.ranges],
+        {number for number, row in typed.row_dimensions.items() if row.hidden or row.height == 0},
+    )
 
 
 def _has_cells(page: Any) -> bool:
-    rows = page.iter_rows(max_row=limits.ROWS, values_only=True)
-    return any(cell is not None for row in rows for cell in row)
+    return any(cell is not None for row in page.iter_rows(max_row=limits.ROWS, values_only=True) for cell in row)
 
 
-def _value(cell: Any, formula: Any) -> Any:
-    if cell.value is None and formula.data_type == "f" and cell.data_type == "n":
-        return UNCALCULATED
-    if cell.data_type == "e":
-        return Faulty(f"the error {cell.value}")
+def _value(cell: Any, typed: Any) -> Any:
+    if cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate"):
+        return UNCALCULATED if typed[cell.coordinate].data_type == "f" else None
     if isinstance(cell.value, datetime.time | datetime.timedelta):
         # A cell that shows 4:30 may mean minutes and seconds, though the workbook holds hours and minutes.
         return clock_text(cell.value, seconds="s" in re.sub(r'\[\$.*?\]|".*?"', "", cell.number_format.lower()))
     return cell.value
-
-
-def _layout(page: Any) -> Grid:
-    """openpyxl gives merged and hidden cells only if it loads a sheet whole, which no limit could then guard."""
-    grid, number = Grid(), 0
-    with page._get_source() as source:
-        for _, element in ElementTree.iterparse(source):
-            tag = element.tag.rpartition("}")[2]
-            if tag == "row":
-                number = int(float(element.get("r", number + 1)))
-                if _is_hidden(element, "ht"):
-                    grid.hidden_rows.add(number)
-            elif tag == "col" and _is_hidden(element, "width"):
-                last = min(int(element.get("max")), limits.COLUMNS)
-                grid.hidden_columns.update(range(max(int(element.get("min")) - 1, 0), last))
-            elif tag == "mergeCell":
-                left, top, right, bottom = range_boundaries(element.get("ref"))
-                grid.merges.append(Merge(top, left - 1, bottom, right - 1))
-            element.clear()
-    return grid
-
-
-def _is_hidden(element: Any, size: str) -> bool:
-    return element.get("hidden") in ("1", "true") or float(element.get(size) or 1) == 0

@@ -5,10 +5,12 @@ game's title.
 """
 
 import collections
-import functools
+import contextlib
+import difflib
+import itertools
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,11 +18,10 @@ from typing import Any
 from sim.inputs import limits, values
 from sim.inputs.files import decode, read_bytes
 from sim.inputs.files.sheets import sheet_in
-from sim.inputs.logs.apps import AppLog, LoggedPlay, LoggedPlayer, read_bg_stats, read_bgg
+from sim.inputs.logs.apps import AppLog, read_bg_stats, read_bgg
 from sim.inputs.logs.arithmetic import worked_out
-from sim.inputs.logs.players import winners_seat
-from sim.inputs.logs.sheets import PlaySheet, SheetPlay
-from sim.inputs.logs.titles import Titles
+from sim.inputs.logs.players import Play, in_seat_order
+from sim.inputs.logs.sheets import NO_SOLE_WINNER, PlaySheet
 from sim.inputs.reading import Reading, counted, some, tidy
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded, heading_key
@@ -31,7 +32,7 @@ from sim.kit.errors import InputError
 Reader = Callable[[Any], Any]
 """Reads one cell of a result column or a dial, or raises Unreadable."""
 
-_PLAY_NUMBER = re.compile(r"\s*(?:game|play|g)?[\W\d]*", re.I)
+ALIKE = ("players", "score", "scores", "won", "winner")  # in one play that two apps have
 
 
 class LeftOut(Exception):
@@ -45,11 +46,11 @@ class Plays:
     kept: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     left_out: list[tuple[str, str]] = field(default_factory=list)
     remarks: collections.Counter[str] = field(default_factory=collections.Counter)
-    used: list[str] = field(default_factory=list)  # headings, as typed
+    cautions: list[str] = field(default_factory=list)  # for the answer itself, not its small print
     # These may hold people's names.
     ignored: list[str] = field(default_factory=list, repr=False)
     others: list[dict[str, Any]] = field(default_factory=list, repr=False)
-    files: list[tuple[Reading, PlaySheet | None]] = field(default_factory=list, repr=False)
+    files: list[tuple[Reading, Mapping[str, str]]] = field(default_factory=list, repr=False)  # with ignored columns
     _taken: set[str] = field(default_factory=set, repr=False)
 
     def column(self, heading: str) -> list[Any] | None:
@@ -64,207 +65,181 @@ class Plays:
     def readings(self) -> list[str]:
         """A line for each file, on what was read from it. A heading that `column` gave no longer counts as ignored."""
         lines = []
-        for reading, sheet in self.files:
-            ignored = [f"ignored: {headings}"] if sheet and (headings := sheet.ignored(self._taken)) else []
-            lines.append(str(Reading(reading.name, [*reading.facts, *ignored], reading.doubts)))
+        for reading, spare in self.files:
+            ignored = some(title for heading, title in spare.items() if heading_key(heading) not in self._taken)
+            facts = [*reading.facts, f"ignored: {ignored}"] if ignored else reading.facts
+            lines.append(str(Reading(reading.name, facts, reading.doubts)))
         return lines
+
+
+def _title_key(title: object) -> str:
+    return re.sub(r"^(the|der|die|das) ", "", folded(re.sub(r"\((19|20)\d\d\)\s*$", "", str(title))))
 
 
 class PlayReader:
     """`readers` has an entry for each result column and dial that a log may give.
 
-    `seats` is the scenario's number of players, for plays that do not give theirs.
+    With "winner" the game is competitive, and "scores" and "roles" read one player's cell. `seats` is the scenario's
+    number of players, for plays that do not give theirs.
     """
 
     def __init__(
         self, game: Description, readers: Mapping[str, Reader], logged_as: str | int | None, seats: int | None = None
     ) -> None:
-        self.game, self.readers, self.plays = game, readers, Plays()
+        self.game, self.readers, self.plays = game, dict(readers), Plays()
         self._seats = seats or (game.seats if isinstance(game.seats, int) else None)
-        self._titles = Titles(game, logged_as)
-        self._seen: set[tuple[str, str]] = set()
-        self._unsynced: set[str] = set()
-        self._near: collections.Counter[str] = collections.Counter()
-        self._numbers: dict[str, dict[int, int]] = collections.defaultdict(dict)
+        # "Base game: Chapter" is often logged under either half, and in a user's sheet under its short name.
+        names = [logged_as] if logged_as else [game.title, *game.title.split(":", 1), game.name, *game.known_as]
+        self._titles = set(map(_title_key, names)) - {""}
+        self._seen: set[str] = set()
+        self._numbers: dict[str, dict[int, int]] = {"Location": {}, "Group": {}}
 
     def read(self, source: Any, columns: Mapping[str, str | None]) -> Plays:
         several = isinstance(source, list | tuple) and source and all(isinstance(s, str | os.PathLike) for s in source)
         sources = list({os.path.abspath(each): each for each in source}.values()) if several else [source]
-        logs = [(each, _from_an_app(each)) for each in sources]
-        pages = [log for _, log in logs if log and log.from_bgg]
+        logs, unsynced = [(each, _from_an_app(each)) for each in sources], set[str]()
+        if any(heading_key(theirs) == "role" and not ours for theirs, ours in columns.items()):
+            self.readers.pop("roles", None)
         # Of a play that both apps have, BG Stats' record is the fuller.
-        for each, log in sorted(logs, key=lambda pair: bool(pair[1] and pair[1].from_bgg)):
-            kept, left_out = len(self.plays.kept), len(self.plays.left_out)
-            self._near.clear()
-            sheet = None if log else PlaySheet(each, columns, self.readers, self.game.all_dials)
-            reading = sheet.reading if sheet else Reading(tidy(Path(each).name, 100))
-            if sheet:
-                self._take_table(sheet)
-            elif log:
-                self._take_logged(log, reading)
-                reading.doubts += _missing_pages(log, pages)
-            self._sum_up(reading, self.plays.kept[kept:], len(self.plays.left_out) - left_out)
-            self.plays.files.append((reading, sheet))
+        for each, log in sorted(logs, key=lambda pair: bool(pair[1] and pair[1].pages)):
+            if log is None:
+                sheet = PlaySheet(each, columns, self.readers, self.game.all_dials)
+                self._take(sheet.plays(self._seats), sheet.reading, sheet.sheet.origin, sheet.ignored())
+                continue
+            reading = Reading(tidy(Path(each).name, 100), doubts=_missing_pages(log, [x for _, x in logs if x]))
+            kept = self._take(log.plays, reading, reading.name, {})
+            looks = [repr([play.others.get("Date"), *map(row.get, ALIKE)]) for play, row in kept]
+            if log.pages and (twins := sum(look in unsynced for look in looks)):
+                reading.doubts.append(f"BG Stats has the same date and result for {twins:,} of these, and both count.")
+            unsynced |= {look for look, (play, _) in zip(looks, kept, strict=True) if play.identities[1:] == ("",)}
+            if any("won" in row for _, row in kept) and not any(p.won for play in log.plays for p in play.players):
+                self.plays.cautions.append(
+                    f"Caution: {reading.name} marks no winner in any play, so its plays were all read as losses. "
+                    "If wins were not recorded, do not rely on this."
+                )
         return self.plays
 
-    def _sum_up(self, reading: Reading, kept: Sequence[tuple[str, Mapping[str, Any]]], left_out: int) -> None:
-        blank = sum(set(play) <= set(self.game.all_dials) for _, play in kept)
-        reading.facts.append(counted(len(kept) - blank, "play") + (f", and {left_out:,} left out" if left_out else ""))
-        if blank:
-            reading.facts.append(f"{blank:,} more with no result")
-        if taken := some(name for _, play in kept for name in play):
-            reading.facts.append(f"used: {taken}")
-        if self._near:
-            titles = some(f'"{title}" ({counted(count, "play")})' for title, count in self._near.most_common())
-            reading.doubts.append(
-                f"Similar titles were left out: {titles}. If one is this game, give it as logged_as or --logged-as."
-            )
+    def _take(self, plays: Sequence[Play], reading: Reading, origin: str, spare: Mapping[str, str]) -> list[Any]:
+        """Gives the plays that were kept, each with its row."""
+        if len(plays) > limits.ROWS:
+            raise InputError(f"{origin}: over the limit of {limits.ROWS:,} plays. Export fewer.")
+        kept, other_games = [], collections.Counter[str]()
+        for play in plays:
+            titles = [*(play.titles or ()), *(name for expansion in play.expansions for name in expansion)]
+            try:
+                if play.titles is not None and not self._is_ours(titles):
+                    other_games.update(titles[:1])
+                    raise LeftOut("another game")
+                kept.append((play, row := self._row(play)))
+            except LeftOut as reason:
+                self.plays.left_out.append((f"{origin}, {play.label}", str(reason)))
+                continue
+            # An app's places and groups of people are numbered, so that their names go no further.
+            for heading, known in self._numbers.items() if play.identities else ():
+                token = play.others[heading]
+                play.others[heading] = token and f"{heading} {known.setdefault(token, len(known) + 1)}"
+            self.plays.kept.append((f"{origin}, {play.label}", row))
+            self.plays.others.append({key: cell for key, cell in play.others.items() if cell or not play.identities})
+        self.plays.ignored = list(dict.fromkeys(itertools.chain(self.plays.ignored, spare, *self.plays.others)))
+        blank, left_out = sum(set(row) <= set(self.game.all_dials) for _, row in kept), len(plays) - len(kept)
+        size = counted(len(kept) - blank, "play") + (f", and {left_out:,} left out" if left_out else "")
+        taken = some(name for _, row in kept for name in row)
+        facts = [size, blank and f"{blank:,} more with no result", taken and f"used: {taken}"]
+        reading.facts += [str(fact) for fact in facts if fact]
+        near = [f'"{tidy(t, 80)}" ({counted(n, "play")})' for t, n in other_games.most_common() if self._is_near(t)]
+        if near:
+            advice = "If one is this game, give it as logged_as or --logged-as."
+            reading.doubts.append(f"Similar titles were left out: {some(near)}. {advice}")
+        self.plays.files.append((reading, spare))
+        return kept
 
-    def _keep(self, label: str, read: Callable[[], dict[str, Any]], others: Mapping[str, Any]) -> bool:
-        try:
-            self.plays.kept.append((label, read()))
-        except LeftOut as reason:
-            self.plays.left_out.append((label, str(reason)))
-            return False
-        self.plays.others.append(dict(others))
-        return True
+    def _is_ours(self, titles: Sequence[str]) -> bool:
+        """A title matches only whole: "7 Wonders Duel" is not "7 Wonders"."""
+        return not self._titles.isdisjoint(map(_title_key, titles))
 
-    def _another_game(self, titles: Iterable[str]) -> LeftOut:
-        if near := next((title for title in titles if self._titles.is_near(title)), None):
-            self._near[tidy(near, 80)] += 1
-            return LeftOut("another game, with a similar title")
-        return LeftOut("another game")
+    def _is_near(self, title: str) -> bool:
+        key = _title_key(title)
+        within = any(f" {ours} " in f" {key} " or (len(key) > 3 and f" {key} " in f" {ours} ") for ours in self._titles)
+        return within or bool(difflib.get_close_matches(key, self._titles, cutoff=0.8))
 
-    def _take_logged(self, log: AppLog, reading: Reading) -> None:
-        twins = 0
-        for number, play in enumerate(log.plays, 1):
-            label = f"{reading.name}, play {number}" + (f" of {play.date}" if play.date else "")
-            if self._keep(label, functools.partial(self._from_app, play, log.from_bgg), {}):
-                self.plays.others[-1] = others = self._occasion(play)
-                self.plays.ignored += [heading for heading in others if heading not in self.plays.ignored]
-                row = self.plays.kept[-1][1]
-                looks = repr([play.date, *map(row.get, ("players", "score", "won", "winner"))])
-                twins += log.from_bgg and looks in self._unsynced
-                if play.date and not play.bgg_play and not log.from_bgg:
-                    self._unsynced.add(looks)
-        if twins:
-            reading.doubts.append(
-                f"The BG Stats export has the same date and result for {twins:,} of these plays, and both were "
-                "counted. If they are the same plays, give only one of the files."
-            )
-
-    def _occasion(self, play: LoggedPlay) -> dict[str, Any]:
-        """Places and groups of people are numbered, so that their names go no further."""
-        cells: dict[str, Any] = {"Date": play.date, "Rating": play.rating}
-        for heading, token in {"Location": play.location, "Group": play.group}.items():
-            known = self._numbers[heading]
-            cells[heading] = token and f"{heading} {known.setdefault(token, len(known) + 1)}"
-        return {heading: cell for heading, cell in cells.items() if cell}
-
-    def _from_app(self, play: LoggedPlay, from_bgg: bool) -> dict[str, Any]:
-        added = [name for expansion in play.expansions for name in expansion]
-        if not any(name in self._titles for name in (*play.game, *added)):
-            raise self._another_game([*play.game, *added])
+    def _row(self, play: Play) -> dict[str, Any]:
         # BG Stats may split one of BoardGameGeek's plays into several, so within it only its own identity counts.
-        own = ("bgg", play.bgg_play) if from_bgg else ("stats", play.identity)
-        if own[1] and own in self._seen:
+        if self._seen.intersection(play.identities[:1]):
             raise LeftOut("logged twice")
-        self._seen |= {own, ("bgg", play.bgg_play)}
+        self._seen.update(filter(None, play.identities))
         if play.excluded:
             raise LeftOut(play.excluded)
-        row = {"players": len(play.players) or None, **self._variant(play), **self._ending(play)}
-        if play.minutes:
-            row |= {"minutes": play.minutes, "seconds": 60 * play.minutes}
-        row["rounds"] = play.rounds or None
-        typed = self._typed({name: value for name, value in row.items() if name in self.readers})
-        if play.repeats > 1:
-            self.plays.remarks["stood for several plays but gave one result, and so count once"] += 1
-        if any(not any(name in self._titles for name in expansion) for expansion in play.expansions):
-            self.plays.remarks["had an expansion that the model lacks"] += 1
-        return typed
+        ending = self._of_rivals(play) if "winner" in self.readers else self._of_a_team(play)
+        cells = play.cells | (self._variant(play) if play.identities else {}) | ending
+        row: dict[str, Any] = {}
+        for name, cell in ((name, cell) for name, cell in cells.items() if name in self.readers):
+            if name in ("scores", "roles"):
+                with contextlib.suppress(LeftOut):  # the play's winner still counts
+                    row[name] = tuple(self._cell(name, each) for each in cell)
+                self.plays.remarks[f"had {name} that could not be read"] += name not in row
+            elif not values.is_blank(cell):
+                row[name] = self._cell(name, cell)
+        if "winners" in cells and row.keys() & {"scores", "roles"}:
+            row["winners"] = cells["winners"]
+        remarks = self.plays.remarks
+        remarks["stood for several plays but gave one result, and so count once"] += play.repeats > 1
+        remarks["had an expansion that the model lacks"] += not all(map(self._is_ours, play.expansions))
+        return row
 
-    def _variant(self, play: LoggedPlay) -> dict[str, str]:
+    def _variant(self, play: Play) -> dict[str, str]:
         """The printed variants that the play's board or, failing that, its comment names."""
-        found = {}
+        found, text = dict[str, str](), f" {' '.join(map(folded, (play.board or play.comment).split()))} "
         for name, dial in self.game.all_dials.items():
-            if isinstance(dial, Choice) and dial.source.label == "rulebook":
-                text = f" {' '.join(map(folded, (play.board or play.comment).split()))} "
-                named = [option for option in dial.options if f" {folded(option)} " in text]
-                if len(named) > 1:
+            printed = dial.options if isinstance(dial, Choice) and dial.source.label == "rulebook" else ()
+            for option in (option for option in printed if f" {folded(option)} " in text):
+                if found.setdefault(name, option) != option:
                     raise LeftOut(f"it names more than one {name}")
-                if named:
-                    found[name] = named[0]
-                    self.plays.remarks[f"took {name} from a word in their comment"] += not play.board
+                self.plays.remarks[f"took {name} from a word in their comment"] += not play.board
         subtitle = folded(self.game.title.partition(":")[2])
         if play.board and not found and not (subtitle and subtitle in folded(play.board)):
             raise LeftOut("its board or variant is not one that the game knows")
         return found
 
-    def _ending(self, play: LoggedPlay) -> dict[str, Any]:
-        winners = [place for place, player in enumerate(play.players) if player.won]
-        if "winner" in self.readers:
-            return {"winner": self._seat(play.players, winners[0])} if len(winners) == 1 else {}
+    def _of_a_team(self, play: Play) -> dict[str, Any]:
         if "score" not in self.readers:
-            return {"won": bool(winners)} if play.players else {}
+            return {"won": any(player.won for player in play.players)} if play.players else {}
         # A table shares one score, which apps repeat for each player. Its win flag is the logger's own idea.
-        typed = [player.score for player in play.players if not values.is_blank(player.score)]
-        scores = {self._cell("score", score) for score in typed}
+        scores = {self._cell("score", player.score) for player in play.players if not values.is_blank(player.score)}
         if len(scores) > 1:
             raise LeftOut("its players have different scores")
         return {"score": scores.pop()} if scores else {}
 
-    def _seat(self, players: Sequence[LoggedPlayer], winner: int) -> int | None:
-        for seats in ([player.seat for player in players], [player.position for player in players]):
-            if (seat := winners_seat(seats, winner)) is not None:
-                return seat
-        starters = [place for place, player in enumerate(players) if player.started]
-        starters = starters or [place for place, player in enumerate(players) if player.position == 1]
-        if len(starters) != 1:
-            return None
-        # Taking only the plays that the start player won would make that seat look unbeatable.
-        if len(players) > 2:
-            self.plays.remarks["named only the start player, so the others sit in the order of the log"] += 1
-        return (winner - starters[0]) % len(players)
+    def _of_rivals(self, play: Play) -> dict[str, Any]:
+        """`scores`, `roles` and `winners` have an entry for each player, in seat order if there is a `winner`."""
+        seated, whole_order = in_seat_order(play.players)
+        players = seated or play.players
+        each = {"scores": [player.score for player in players], "roles": [player.role for player in players]}
+        found: dict[str, Any] = {name: cells for name, cells in each.items() if not all(map(values.is_blank, cells))}
+        if any(wins := tuple(player.won for player in players)):
+            found["winners"] = wins
+            if seated and (sum(wins) == 1 or "winner" not in self.game.row_fields):
+                found["winner"] = wins.index(True) if sum(wins) == 1 else NO_SOLE_WINNER
+                remark = "named only the start player, so the others sit in the order of the log"
+                self.plays.remarks[remark] += not whole_order
+        elif play.cells.get("winner") is not None and play.players and not seated:
+            found.pop("roles", None)  # the winner's seat cannot be matched with them
+        return found
 
     def _cell(self, name: str, cell: Any) -> Any:
-        value = worked_out(cell) if name.startswith("score") else None
+        value = worked_out(cell) if "score" in name else None
         try:
             return self.readers[name](cell if value is None else value)
         except (Unreadable, InputError):
             raise LeftOut(f"its {name} cannot be read, or is out of range") from None
 
-    def _typed(self, cells: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: self._cell(name, cell) for name, cell in cells.items() if not values.is_blank(cell)}
 
-    def _take_table(self, log: PlaySheet) -> None:
-        self.plays.used = list(dict.fromkeys([*self.plays.used, *(log.sheet.header[p].strip() for p in log.used)]))
-        self.plays.ignored = list(dict.fromkeys([*self.plays.ignored, *log.spare]))
-        for play in log.plays(self._seats):
-            self._keep(f"{log.sheet.origin}, row {play.number}", functools.partial(self._from_row, play), play.others)
-
-    def _from_row(self, play: SheetPlay) -> dict[str, Any]:
-        title = play.cells.pop("game", None)
-        # Under "Game", some write the title and others the play's number.
-        if isinstance(title, str) and title not in self._titles and not _PLAY_NUMBER.fullmatch(title):
-            raise self._another_game([title])
-        if play.excluded:
-            raise LeftOut(play.excluded)
-        row = self._typed(play.cells)
-        if worked_out(play.cells.get("score")) is not None:
-            self.plays.remarks["had a score typed as arithmetic, which was worked out"] += 1
-        return row
-
-
-def _missing_pages(log: AppLog, pages: Sequence[AppLog]) -> list[str]:
+def _missing_pages(log: AppLog, logs: Sequence[AppLog]) -> list[str]:
     """Said with the first of the pages of one list."""
-    same = [page for page in pages if (page.account, page.total) == (log.account, log.total)]
-    here = len({play.bgg_play or id(play) for page in same for play in page.plays})
-    if not log.from_bgg or log is not same[0] or here >= log.total:
+    same = [page for page in logs if page.pages == log.pages]
+    here = len({play.identities[0] or id(play) for page in same for play in page.plays})
+    if not log.pages or log is not same[0] or here >= log.pages[1]:
         return []
-    return [
-        f"Only {here:,} of {log.total:,} plays are here. BoardGameGeek gives them a page at a time: "
-        "save the other pages, and give all the files."
-    ]
+    return [f"Only {here:,} of {log.pages[1]:,} plays are here. Save BoardGameGeek's other pages, and give them all."]
 
 
 def _from_an_app(source: Any) -> AppLog | None:

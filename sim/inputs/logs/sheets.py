@@ -1,242 +1,256 @@
-"""The plays in a table, as cells under the names of result columns and dials. No message quotes a cell."""
+"""The plays in a table, which has a row for each play or for each player. No message quotes a cell."""
 
+import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sim.inputs import durations, values
-from sim.inputs.files.sheets import code_page_doubt, read_sheet
-from sim.inputs.logs import players as log_players
-from sim.inputs.logs.players import Grouping, shared_cell, whole, won_or_lost
-from sim.inputs.reading import Reading, counted, rows_named, some
-from sim.inputs.tables.summaries import among_plays
+from sim.inputs.files.sheets import read_sheet
+from sim.inputs.logs.players import Play, Player, whole
+from sim.inputs.reading import Reading, counted
+from sim.inputs.tables import summaries
 from sim.inputs.words import folded, heading_key, vocabulary
 from sim.kit.errors import did_you_mean, refuse
 
 SYNONYMS = {"playercount": "players", "numberofplayers": "players", "win": "won", "points": "score"}
-RESULTS = vocabulary("result, outcome, w l, win loss, win lose, won lost, ergebnis, résultat, resultado, risultato")
-PERSONAL = log_players.PERSONS | log_players.SEATS | log_players.WINS | log_players.RANKS
-USUAL_WORDS = (log_players.PLAYS | log_players.OCCASIONS | PERSONAL | RESULTS) | vocabulary(
-    "final, total, score, points, vp, time, length, duration, minutes, seconds, rounds, turns, players, version, build,"
-    "fun, rating, difficulty, table, group, age, ages, number, no, level, notes, note, comment, comments,"
-    "of, count, art, mood, location, variant, rules, strategy, punkte, dauer"
+FOR_RIVALS = {"score": "scores", "points": "scores", "vp": "scores", "winner'sscore": "winning_score"}
+FOR_RIVALS |= dict.fromkeys(["role", "faction", "character"], "roles") | {"winningfaction": "winning_role"}
+PARTS = {
+    "play": vocabulary("play, playid, game, gameid, match, matchid, partie, spiel, partida, partita"),
+    "occasion": vocabulary("id, session, date, play date, day, datum, tag, fecha, data, when, timestamp, table, group,"
+                           "tisch, gruppe, version"),
+    "player": vocabulary("player, player name, playername, name, person, who, participant, colour, color, spieler,"
+                         "spielerin, joueur, nom, jugador, nombre, giocatore, jogador, speler, gracz, игрок"),
+    "seat": vocabulary("seat, seat order, seatorder, start position, startposition, turn order, order, sitz,"
+                       "startplatz"),
+    "result": vocabulary("result, outcome, w l, win loss, win lose, won lost, ergebnis, résultat, resultado, risultato,"
+                         "won, win, wins, winner, is winner, victory, sieg, sieger, gewonnen, gagnant, ganador"),
+    "rank": vocabulary("rank, place, placement, finish, platz, rang"),
+}  # fmt: skip
+NO_NAMES = vocabulary(
+    "final, total, score, points, vp, time, length, duration, minutes, seconds, rounds, turns, players, build, fun,"
+    "rating, difficulty, age, ages, number, no, level, notes, note, comment, comments, of, count, art, mood, location,"
+    "variant, rules, strategy, punkte, dauer, faction, role"
+).union(*PARTS.values())
+WON = vocabulary("w, won, win, winner, victory, success, sieg, gewonnen, gagné, victoire, victoria, ganado, vittoria")
+LOST = vocabulary(
+    "l, lost, loss, lose, loser, defeat, fail, failed, failure, niederlage, verloren, perdu, défaite, derrota, perdido,"
+    "sconfitta"
 )
+MOST = 0.8  # the share of plays that must bear a reading out; the rest may have slips
+NO_SOLE_WINNER = -1
+
+_DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}\b|\d\d?\.? [^\W\d]{3,9}\b")
+_PLAY_NUMBER = re.compile(r"\s*(game|play|g)?[\W\d]*", re.I)
+_OF_A_SEAT = re.compile(r"(?:p|player)?[1-9]([a-z]+)|([a-z]+?)(?:p|player)?[1-9]")  # "P1 score", "Faction 2"
 
 
-@dataclass
-class SheetPlay:
-    number: int
-    cells: dict[str, Any] = field(default_factory=dict)
-    others: dict[str, Any] = field(default_factory=dict)
-    excluded: str = ""
+def _won_or_lost(cell: Any) -> Any:
+    """A word for a win or a loss as a bool; any other cell as it is."""
+    word = folded(cell) if isinstance(cell, str) else ""
+    return word in WON if word in WON or word in LOST else cell
+
+
+def _key(cell: Any) -> str:
+    return "" if values.is_blank(cell) else values.shown(_won_or_lost(cell))[1:-1].casefold().replace(" ", "")
+
+
+def _most(truths: Sequence[bool]) -> bool:
+    return bool(truths) and sum(truths) >= MOST * len(truths)
 
 
 class PlaySheet:
     """`names` are the result columns and dials that a log may give, and `dials` those of them that are dials."""
 
-    def __init__(
-        self, source: Any, columns: Mapping[str, str | None], names: Collection[str], dials: Collection[str]
-    ) -> None:
-        self.names, self.columns = names, columns
-        self.meanings = self._meanings()
-        self.sheet = read_sheet(source, self._recognise, name="plays")
-        self.reading = Reading(self.sheet.name, doubts=list(self.sheet.doubts))
-        if self.sheet.guessed:
-            self.reading.doubts.append(code_page_doubt())
-        self.places = self._places()
-        self.summaries: list[int] = []
-        self.grouping: Grouping | None = None
-        if self.sheet.rows:
-            self._read_times()
-            self._drop_summaries()
-        if self.sheet.rows:
-            self._group(set(self.places) - set(dials) - {"game"})
-        if not set(self.places) - {"game"} and not self.grouping:
-            refuse(
-                [
-                    f"{self.sheet.origin}: no heading names a result column or a dial ({', '.join(names)}). "
-                    'Map yours, as in columns={"Final": "score"} or --column Final=score.'
-                ]
-            )
-        self.used = sorted(
-            {*self.places.values(), *(self.grouping.personal | self.grouping.numbered if self.grouping else ())}
-        )
-        self.spare = {self.sheet.header[p].strip() or f"column {p + 1}": p for p in self.sheet.spare(self.used)}
-
-    def _meanings(self) -> dict[str, str | None]:
-        known = [*self.names, "game"]
+    def __init__(self, source: Any, columns: Mapping[str, Any], names: Collection[str], dials: Collection[str]) -> None:
+        self.names, self.dials, self.rivals, known = names, dials, "winner" in names, [*names, "game", *PARTS]
         refuse(
-            f'columns: "{ours}" is neither a result column nor a dial.{did_you_mean(ours, known)} '
-            "Map your heading to ours."
-            for ours in self.columns.values()
+            f'columns: "{ours}" is no result column or dial.{did_you_mean(ours, known)} Map your heading to ours.'
+            for ours in columns.values()
             if ours and ours not in known
         )
-        usual = {key: name for key, name in SYNONYMS.items() if name in known} | {heading_key(n): n for n in known}
-        usual = {key: name for key, name in usual.items() if name not in self.columns.values()}
-        return {**usual, **{heading_key(theirs): ours for theirs, ours in self.columns.items()}}
+        usual = [*SYNONYMS.items(), *((heading_key(name), name) for name in [*names, "game"]), *FOR_RIVALS.items()]
+        self.meanings = {key: name for key, name in usual if name in known and name not in columns.values()}
+        self.meanings |= {heading_key(theirs): ours for theirs, ours in columns.items()}
+        self.sheet = sheet = read_sheet(source, self._recognise, name="plays")
+        self.reading, keys = Reading(sheet.name, doubts=list(sheet.doubts)), list(map(heading_key, sheet.header))
+        refuse(f'{sheet.origin}: there is no column "{c}" to map.' for c in columns if heading_key(c) not in keys)
+        self.places: dict[str, int] = {}
+        self.each: dict[str, list[int]] = {"scores": [], "roles": []}  # columns that are one player's
+        for place, key in enumerate(keys):
+            stem = found[1] or found[2] if (found := _OF_A_SEAT.fullmatch(key)) else ""
+            numbered = self.meanings.get(stem) in self.each and f"{stem}0" not in keys
+            if (name := self.meanings.get(stem if numbered else key)) in self.each:
+                self.each[name].append(place)
+            elif name and name not in PARTS and (first := self.places.setdefault(name, place)) != place:
+                refuse([f"{sheet.origin}: columns {first + 1} and {place + 1} could both be {name}. Map one of them."])
+        for place in self._headed("result") if "won" in names and "won" not in self.places else ():
+            if _most([type(_won_or_lost(cell)) is bool for cell in sheet.column(place) if not values.is_blank(cell)]):
+                self.places = {name: at for name, at in self.places.items() if at != place} | {"won": place}
+        for unit in set(durations.SECONDS_IN) & set(self.places):
+            times, doubt = durations.as_numbers(sheet.column(self.places[unit]), unit)
+            self.sheet = self.sheet.with_column(self.places[unit], times)
+            self.reading.doubts += [doubt] if doubt else []
+        self.used = {*self.places.values(), *self.each["scores"], *self.each["roles"]}
+
+    def _part(self, heading: str) -> str:
+        """What a column says of a player's row. A heading that the user has mapped is not guessed at."""
+        word, meaning = re.sub(" (id|no|nr|number)$", "", folded(heading)), self.meanings.get(heading_key(heading), "?")
+        guessed = meaning in ("?", "game", "outcome", "winner") or word == "version"
+        return next((part for part in PARTS if part == meaning or (guessed and word in PARTS[part])), "")
+
+    def _headed(self, part: str) -> list[int]:
+        places = (place for place, heading in enumerate(self.sheet.header) if self._part(heading) == part)
+        return [place for place in places if any(map(_key, self.sheet.column(place)))]
 
     def _recognise(self, cells: Sequence[str]) -> int:
         known = {key for key in map(heading_key, cells) if key in self.meanings}
-        return len(known) or int(any(folded(cell) in RESULTS | log_players.SEATS for cell in cells))
+        return len(known) or int(any(self._part(cell) in ("result", "seat") for cell in cells))
 
-    def _places(self) -> dict[str, int]:
-        origin, keys = self.sheet.origin, [heading_key(cell) for cell in self.sheet.header]
-        places: dict[str, int] = {}
-        problems = [f'{origin}: there is no column "{c}" to map.' for c in self.columns if heading_key(c) not in keys]
-        for place, key in enumerate(keys):
-            if (name := self.meanings.get(key)) and places.setdefault(name, place) != place:
-                problems.append(
-                    f"{origin}: columns {places[name] + 1} and {place + 1} could both be {name}. Map one of them."
-                )
-        refuse(problems)
-        mapped = set(map(heading_key, self.columns))
-        for place, heading in enumerate(self.sheet.header):
-            free = place == places.get("outcome") or place not in places.values()
-            if "won" in self.names and "won" not in places and free and folded(heading) in RESULTS:
-                words = [won_or_lost(cell) for cell in self.sheet.column(place) if not values.is_blank(cell)]
-                if keys[place] not in mapped and words and sum(type(w) is bool for w in words) >= 0.8 * len(words):
-                    places = {name: at for name, at in places.items() if at != place} | {"won": place}
-        return places
-
-    def _read_times(self) -> None:
-        for unit in durations.SECONDS_IN:
-            if unit in self.places:
-                times, doubt = durations.as_numbers(self.sheet.column(self.places[unit]), unit)
-                self.sheet = self.sheet.with_column(self.places[unit], times)
-                self.reading.doubts += [doubt] if doubt else []
-
-    def _drop_summaries(self) -> None:
-        found = among_plays(self.sheet, [place for name, place in self.places.items() if name != "game"])
-        self.summaries, self.sheet = found.certain, self.sheet.without(found.certain)
-        if found.certain:
-            self.reading.doubts.append(f"Left out as totals or averages: {rows_named(found.certain)}.")
-        self.reading.doubts += found.doubts(of="plays")
-
-    def _group(self, results: Collection[str]) -> None:
-        found = log_players.by_player(self.sheet, self.places, results, rivals="winner" in self.names)
-        if found and found.sure:
-            self.grouping = found
-            self.reading.doubts.append(
-                f"It has a row for each player, so {len(self.sheet.rows):,} rows were read as "
-                f"{counted(len(found.plays), 'play')}."
-            )
-            if own := [name for name, place in self.places.items() if place in found.personal and name != "winner"]:
-                self.reading.doubts.append(f"Not used, since each player has their own: {', '.join(own)}.")
-            unnamed = "winner" not in self.places or self.places["winner"] in found.personal
-            if "winner" in self.names and unnamed and set(found.winners) == {None}:
-                self.reading.doubts.append("To use its winners, give each player a Seat and a Won of yes or no.")
-        elif found:
-            self.reading.doubts.append(
-                "Each row was counted as a play. If a row is one player's, add the columns Play, with a number for "
-                "each play, and Player."
-            )
-
-    def plays(self, seats: int | None) -> list[SheetPlay]:
+    def plays(self, seats: int | None) -> list[Play]:
         """`seats` is the number of players in a play that does not give it."""
-        plays = list(self._gathered())
-        if "won" in self.places:
-            _read_wins(plays, self.reading)
-        if "winner" in self.places and not (self.grouping and self.places["winner"] in self.grouping.personal):
-            _count_seats_from_0(plays, seats, self.reading)
-        plays += [SheetPlay(number, excluded="a row of totals or averages") for number in self.summaries]
-        return sorted(plays, key=lambda play: play.number)
+        counting = sorted(self.used - {self.places.get("game")})
+        verdicts = summaries.among_plays(self.sheet, counting) if self.sheet.rows else {}
+        totals = [number for number in verdicts if verdicts[number] == summaries.LEFT_OUT]
+        self.reading.doubts += summaries.remarks(verdicts, of="plays")
+        self.sheet = sheet = self.sheet.without(totals)
+        self.cells = [sheet.column(place) for place in range(len(sheet.header))]
+        self.keys = [list(map(_key, column)) for column in self.cells]
+        runs, wins = self._by_player() if sheet.rows else ([], [])
+        if not counting and not runs:
+            advice = 'Map yours, as in columns={"Final": "score"} or --column Final=score.'
+            refuse([f"{sheet.origin}: no heading names a result column or a dial ({', '.join(self.names)}). {advice}"])
+        if not runs and len(self.each["scores"]) == 1:
+            self.reading.doubts.append("A lone score was not used. If it is the winner's, map it to winning_score.")
+        self.spare = {sheet.header[place].strip() or f"column {place + 1}": place for place in sheet.spare(self.used)}
+        plays = [self._play(run, wins, bool(runs)) for run in runs or [[index] for index in range(len(sheet.rows))]]
+        self.reading.doubts += [*_read_wins(plays), *_read_winners(plays, seats, "winning_role" in self.names)]
+        return plays + [Play(f"row {number}", excluded="a row of totals or averages") for number in totals]
 
-    def _gathered(self) -> Iterator[SheetPlay]:
-        runs = self.grouping.plays if self.grouping else [[index] for index in range(len(self.sheet.rows))]
-        personal = self.grouping.personal if self.grouping else ()
-        columns = {place: self.sheet.column(place) for place in (*self.places.values(), *self.spare.values())}
-        for order, run in enumerate(runs):
-            play = SheetPlay(self.sheet.rows[run[0]][0])
-            for name, place in self.places.items():
-                if place not in personal:
-                    play.cells[name], same = shared_cell([columns[place][index] for index in run])
-                    play.excluded = play.excluded if same else f"its players' rows differ in {name}"
-            for heading, place in self.spare.items():
-                if (cell := _of_the_play([columns[place][index] for index in run])) is not None:
-                    play.others[heading] = cell
-            if self.grouping:
-                if "players" in self.names and play.cells.get("players") is None:
-                    play.cells["players"] = len(run)
-                if self.grouping.winners[order] is not None:
-                    play.cells["winner"] = self.grouping.winners[order]
-            if not all(
-                values.is_blank(c) for index in run for c in self.sheet.rows[index][1][len(self.sheet.header) :]
-            ):
-                play.excluded = "it has more cells than the header; quote cells that hold the separator"
-            yield play
+    def ignored(self) -> dict[str, str]:
+        """How to call each unused column. Scores or roles may be headed by people's names, so those are numbered."""
+        unusual = [at for name, at in self.spare.items() if set(re.findall(r"[^\W\d]{2,}", folded(name))) - NO_NAMES]
+        terse = [at for at in unusual if not any(" " in str(cell).strip() for cell in self.cells[at])]
+        words = set(self.keys[terse[0]]) - values.YES - values.NO if len(terse) == 1 else ()
+        hidden = [] if any(re.search(r"[^\W\d]{2}", word) for word in words) else terse
+        return {h: f"column {at + 1}" if at in hidden else self.sheet.title(at) for h, at in self.spare.items()}
 
-    def ignored(self, taken: Collection[str]) -> str:
-        """The headings that nothing used. Columns of scores may be headed by people's names, so those are numbered."""
-        spare = {heading: place for heading, place in self.spare.items() if heading_key(heading) not in taken}
-        unusual = {
-            place: [cell for cell in self.sheet.column(place) if not values.is_blank(cell)]
-            for heading, place in spare.items()
-            if not all(word in USUAL_WORDS or len(word) <= 1 or word.isdigit() for word in folded(heading).split())
-        }
-        terse = [place for place, cells in unusual.items() if all(len(values.shown(c).split()) == 1 for c in cells)]
-        unnamed = [place for place in terse if len(terse) > 1 or all(map(_is_score_or_mark, unusual[place]))]
-        return some(f"column {place + 1}" if place in unnamed else self.sheet.title(place) for place in spare.values())
+    def _runs(self, marks: Sequence[int], person: int | None, *, scattered: bool) -> list[list[int]]:
+        """A play ends where its date or number changes, it has all its players, or a player comes again."""
+        runs, latest, mark = list[list[int]](), dict[tuple[str, ...], list[int]](), ("",) * len(marks)
+        for index in range(len(self.sheet.rows)):
+            # People fill in the date and the play's number on its first row only.
+            last, mark = mark, tuple(self.keys[p][index] or before for p, before in zip(marks, mark, strict=True))
+            run, who = latest.get(mark, []), "" if person is None else self.keys[person][index]
+            again = who and person is not None and any(self.keys[person][other] == who for other in run[-20:])
+            if not run or (mark != last and not scattered) or again or len(run) == self._size(run):
+                runs.append(run := [])
+            latest[mark] = run
+            run.append(index)
+        return runs
+
+    def _agree(self, place: int, run: Sequence[int]) -> bool:
+        return len({self.keys[place][index] for index in run} - {""}) <= 1
+
+    def _size(self, run: Sequence[int]) -> int | None:
+        return whole(self.cells[self.places["players"]][run[0]]) if "players" in self.places else None
+
+    def _by_player(self) -> tuple[list[list[int]], list[bool]]:
+        """The rows of each play and whether each row won, if rows that share a play's number or date are its players.
+
+        They are if they are as many as the play says, and they have one result, a winner among them or rivals' scores.
+        """
+        numbered = [p for p in self._headed("play") if len(set(self.keys[p])) > 1 and re.search(r"\d", self.keys[p][0])]
+        dated = [place for place, cells in enumerate(self.cells) if _DATE.match(str(cells[0]))]
+        marks = sorted({*self._headed("play"), *self._headed("occasion"), *set(dated) - self.used})
+        person = next(iter([*self._headed("player"), *self._headed("seat"), *self.each["roles"][:1]]), None)
+        if (person is None and not numbered and not (marks and "players" in self.places)) or self.each["scores"][1:]:
+            return [], []
+        runs = self._runs(marks, person, scattered=bool(numbered) and person is not None)
+        shared, sizes = [run for run in runs if len(run) > 1], [len(r) == self._size(r) for r in runs if self._size(r)]
+        if 4 * sum(map(len, shared)) < len(self.sheet.rows) or 2 * sum(sizes) < len(sizes):
+            return [], []
+        results = {name: place for name, place in self.places.items() if name not in (*self.dials, "game")}
+        own = [name for name, place in results.items() if not _most([self._agree(place, run) for run in shared])]
+        place, wins = self._wins(shared) if self.rivals else (-1, [])
+        rivalry = self.rivals and (wins or (person is not None and (numbered or (marks and self.each["scores"]))))
+        if not rivalry and (len(own) >= (len(results) if self.rivals else 1) or len(runs) < 2 or not (marks or sizes)):
+            advice = "If a row is one player's, add the columns Play, with a number for each play, and Player."
+            self.reading.doubts.append(f"Each row was counted as a play. {advice}")
+            return [], []
+        rows = f"{len(self.sheet.rows):,} rows were read as {counted(len(runs), 'play')}"
+        self.reading.doubts.append(f"It has a row for each player, so {rows}.")
+        if unused := [name for name in own if results[name] != place]:
+            self.reading.doubts.append(f"Not used, since each player has their own: {', '.join(unused)}.")
+        self.places = {name: at for name, at in self.places.items() if name not in own and at != place}
+        self.used |= {place, *numbered, *self._headed("player"), *self._headed("seat")} - {-1}
+        return runs, wins
+
+    def _wins(self, runs: Sequence[Sequence[int]]) -> tuple[int, list[bool]]:
+        """The column that marks some rows of each play as its winners', and those marks."""
+        for place in [*self._headed("result"), *(ranks := self._headed("rank"))]:
+            wins = [whole(key) == 1 if place in ranks else key in values.YES for key in self.keys[place]]
+            readable = place in ranks or set(self.keys[place]) <= values.YES | values.NO | {"draw", "tie"}
+            if readable and 2 * sum(0 < sum(wins[index] for index in run) < len(run) for run in runs) > len(runs):
+                return place, wins
+        return -1, []
+
+    def _play(self, run: Sequence[int], wins: Sequence[bool], grouped: bool) -> Play:
+        play = Play(f"row {self.sheet.rows[run[0]][0]}")
+        filled = [[column[index] for index in run if not values.is_blank(column[index])] for column in self.cells]
+        for name, place in self.places.items():
+            play.cells[name] = next(iter(filled[place]), None)
+            if not self._agree(place, run):
+                play.excluded = f"its players' rows differ in {name}"
+        for heading, cells in ((heading, filled[place]) for heading, place in self.spare.items() if filled[place]):
+            mean = sum(map(values.number_or_nan, cells)) / len(cells)  # each player may give a rating
+            play.others[heading] = cells[0] if math.isnan(mean) or self._agree(self.spare[heading], run) else mean
+        # Under "Game", some write the title and others the play's number.
+        if isinstance(title := play.cells.pop("game", None), str) and not _PLAY_NUMBER.fullmatch(title):
+            play.titles = [title]
+        if grouped:
+            play.cells["players"] = play.cells.get("players") or len(run)
+            seat = [place for place, heading in enumerate(self.sheet.header) if self._part(heading) == "seat"]
+            for index in run if self.rivals else ():
+                score, role, at = (self.cells[p[0]][index] if p else None for p in (*self.each.values(), seat))
+                play.players = [*play.players, Player(score, bool(wins and wins[index]), whole(at), role)]
+        for name, places in self.each.items():
+            if len(cells := [cell for place in places for cell in filled[place]]) > 1 and not grouped:
+                play.cells |= {name: cells, "players": play.cells.get("players") or len(cells)}
+        if not all(values.is_blank(c) for index in run for c in self.sheet.rows[index][1][len(self.sheet.header) :]):
+            play.excluded = "it has more cells than the header; quote cells that hold the separator"
+        return play
 
 
-def _is_score_or_mark(cell: Any) -> bool:
-    return not isinstance(won_or_lost(cell), str) or not re.search(r"[^\W\d]{2}", cell)
+def _read_wins(plays: Sequence[Play]) -> list[str]:
+    """Where yes is marked with a cross, a blank is a no; where "no" is written out, a blank is unknown."""
+    words = {_key(play.cells.get("won")) for play in plays} - {""}
+    blanks = 0 if words & values.NO or not words else sum(play.cells["won"] is None for play in plays)
+    for play in plays if words else ():
+        lost = play.cells["won"] is None and blanks and words & values.CROSSES
+        play.cells["won"] = False if lost else _won_or_lost(play.cells["won"])
+    doubt = f'No play is marked as lost, and {blanks:,} are blank. If those were lost, write "no" in them.'
+    return [doubt] if blanks and not words & values.CROSSES else []
 
 
-def _of_the_play(cells: Sequence[Any]) -> Any:
-    """The cell that a play's rows share or, where each player gave a number such as a rating, their mean."""
-    cell, same = shared_cell(cells)
-    if same:
-        return cell
-    try:
-        numbers = [values.number(each, -1e9, 1e9) for each in cells if not values.is_blank(each)]
-    except values.Unreadable:
-        return cell
-    return sum(numbers) / len(numbers)
-
-
-def _read_wins(plays: Sequence[SheetPlay], reading: Reading) -> None:
-    marked = [play for play in plays if "won" in play.cells]
-    for play in marked:
-        play.cells["won"] = won_or_lost(play.cells["won"])
-    words = {str(play.cells["won"]).strip().lower() for play in marked if play.cells["won"] is not None}
-    blanks = [play for play in marked if play.cells["won"] is None]
-    if words & values.NO or not words or not blanks:
-        return
-    # Where yes is marked with a cross, a blank is a no; where "no" is written out, a blank is unknown.
-    if words & {"x", "✓", "✔"}:
-        for play in blanks:
-            play.cells["won"] = False
-    else:
-        reading.doubts.append(
-            f'No play is marked as lost, and {len(blanks):,} are blank. If those were lost, write "no" in them.'
-        )
-
-
-def _count_seats_from_0(plays: Sequence[SheetPlay], seats: int | None, reading: Reading) -> None:
-    """Winners count from 1 if none is 0 and one is the last seat so counted, or if they are written as "P2"."""
-    named = [(play, seat) for play in plays if (seat := _seat_in(play.cells.get("winner"))) is not None]
-    if not named:
-        return
-    zero = any(seat == 0 for _, seat in named)
-    last = any(seat == (whole(play.cells.get("players")) or seats) for play, seat in named)
-    spelt = any(re.search(r"[^\W\d]", str(play.cells["winner"])) for play, _ in named)
-    if not zero and (last or spelt):
-        for play, seat in named:
-            play.cells["winner"] = seat - 1
-        reading.doubts.append("Its winners count seats from 1, and were read so: 1 is the first player.")
-    elif not zero:
-        reading.doubts.append(
-            "Winners were read as seats counted from 0, but none is 0. "
-            "If 1 means the first player, write P1, P2 and so on."
-        )
-    elif last:
-        reading.doubts.append(
-            "Winners were read as seats counted from 0, but some are past the last seat. "
-            "If 0 means a draw, leave those blank."
-        )
-
-
-def _seat_in(cell: Any) -> int | None:
-    word = re.match(r"[^\W\d]*", values.shown(cell)[1:].strip().casefold())
-    return whole(cell) if word and word[0] in ("", "p", "player", "spieler", "joueur", "jugador") else None
+def _read_winners(plays: Sequence[Play], seats: int | None, roles: bool) -> list[str]:
+    """Seats count from 1 if none is 0 and one is the last seat so counted, or if they are written as "P2"."""
+    named = []
+    for play in plays:
+        word = re.sub(r"[\d.]+(st|nd|rd|th)?$", "", _key(cell := play.cells.get("winner")))
+        if word in ("", "p", "player", "spieler", "joueur", "jugador") and (seat := whole(cell)) is not None:
+            named.append((play, seat, bool(re.search("[a-z]", _key(cell)))))
+        elif word in ("draw", "tie", "tied", "unentschieden"):
+            play.cells["winner"] = NO_SOLE_WINNER
+        elif roles and word.isprintable() and any(map(str.isalpha, word)):
+            play.cells["winning_role"] = play.cells.pop("winner")
+    zero, read = any(seat == 0 for _, seat, _ in named), "Winners were read as seats counted from"
+    last = any(seat == (whole(play.cells.get("players")) or seats) for play, seat, _ in named)
+    if zero or not named:
+        return [f'{read} 0, but some are past the last seat. If 0 means a draw, write "draw".'] if last else []
+    if not last and not any(spelt for _, _, spelt in named):
+        return [f"{read} 0, but none is 0. If 1 means the first player, write P1, P2 and so on."]
+    for play, seat, _ in named:
+        play.cells["winner"] = seat - 1
+    return ["Its winners count seats from 1, and were read so: 1 is the first player."]

@@ -1,21 +1,21 @@
 """From a sheet to the typed rows of a table dial."""
 
+import datetime
 import functools
+import math
 import os
-import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from sim.inputs import durations, values
-from sim.inputs.files.grids import UNCALCULATED, Faulty, column_letters
-from sim.inputs.files.sheets import Sheet, code_page_doubt, read_sheet, sheet_in
+from sim.inputs.files.sheets import Sheet, read_sheet, sheet_in
 from sim.inputs.reading import Reading, counted, rows_named, some, tidy
-from sim.inputs.tables.headings import ALIASES as ALIASES
-from sim.inputs.tables.headings import Columns, Heading
+from sim.inputs.tables import free_form, summaries
+from sim.inputs.tables.headings import Columns, Given, Heading, fault_in
 from sim.inputs.tables.headings import headings_of as headings_of
-from sim.inputs.tables.summaries import Summaries, among_components
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded
 from sim.inputs.words import heading_key as heading_key
@@ -29,40 +29,15 @@ PLAIN = frozenset({str, int, float, bool})
 def read_table(source: Any, dial: Table[Any], folder: Path = Path(), *, announce: bool = True) -> Rows[Any]:
     """Every fault in the table is reported in one InputError.
 
-    `source` is anything that `read_sheet` takes, or `{"file": that, "columns": {their heading: our column}}`.
-    Without `announce`, the line on what was read is logged only if it has doubts.
+    `source` is anything that `read_sheet` takes, or a dict with the fields of `Given`. Without `announce`, the line on
+    what was read is logged only if it has doubts.
     """
     if isinstance(source, list | tuple) and all(type(row) is dial.row for row in source):
         return _checked(source if isinstance(source, Rows) else Rows(source, dial.name), dial)
-    source, mapping = _with_mapping(source, dial)
-    columns = Columns(dial, mapping)
-    sheet = read_sheet(source, columns.recognise, name=dial.name, folder=folder)
-    # This is how scenarios and results store a table, and what was once played must always load.
-    stored = isinstance(source, list | tuple) and set(sheet.header) <= set(dial.row._fields)
-    rows, reading = _from_sheet(sheet, columns, stored)
-    if sheet.file:
-        page = sheet_in(os.fspath(source).strip())[1]
-        rows.file, location = sheet.file, f"{sheet.file}#{page}" if page else sheet.file
-        rows.source = {"file": location, "columns": dict(mapping)} if mapping else location
-    if reading.doubts or not stored:
-        rows.reading = str(reading)
-        if announce or reading.doubts:
-            reading.announce()
-    return rows
-
-
-def _with_mapping(source: Any, dial: Table[Any]) -> tuple[Any, Mapping[Any, Any]]:
-    form = f'{dial.name}: to map headings, write {{file = "cards.csv", columns = {{Anzahl = "copies"}}}}.'
-    if isinstance(source, str) and source.startswith("{") and source.rstrip().endswith("}"):
-        try:
-            source = tomllib.loads(f"value = {source[:10_000]}")["value"]
-        except (tomllib.TOMLDecodeError, RecursionError):
-            raise InputError(form) from None
-    if not isinstance(source, Mapping) or not {"file", "columns"} & set(source):
-        return source, {}
-    if set(source) - {"columns"} != {"file"} or not isinstance(source.get("columns", {}), Mapping):
-        raise InputError(form)
-    return source["file"], source.get("columns", {})
+    given = Given.of(source, dial.name)
+    columns = Columns(dial, given)
+    sheet = read_sheet(given.file, columns.recognise, name=dial.name, folder=folder, header=given.header)
+    return rows_of(free_form.with_corner(sheet), columns, announce=announce)
 
 
 @functools.cache
@@ -81,88 +56,120 @@ def _checked(rows: Rows[Any], dial: Table[Any]) -> Rows[Any]:
         readers = _cell_readers(dial.row)
         columns = [map(read, cells) for read, cells in zip(readers, zip(*rows, strict=True), strict=False)]
         typed = list(map(dial.row._make, zip(*columns, strict=True)))
-        if dial.least <= len(typed) and sum(map(_pieces, typed)) <= dial.most:
+        if not rows._types and dial.least <= len(typed) and sum(map(_pieces, typed)) <= dial.most:
             return rows.with_rows(typed)
     except (Unreadable, TypeError):
         pass  # the slower way says where the fault is, and takes a list where a tuple is meant
     sheet = Sheet(rows.origin, list(dial.row._fields), list(zip(rows.numbers, rows, strict=True)))
     places = {name: place for place, name in enumerate(dial.row._fields)}
-    return rows.with_rows(_typed(sheet, dial, places, [], errors=False))
+    return rows.with_rows(_typed(sheet, Columns(dial, Given(rows, types=rows._types)), places, [], errors=False))
 
 
 def _pieces(row: Any) -> int:
     return max(getattr(row, "copies", 1) or 1, 1)
 
 
-def _from_sheet(sheet: Sheet, columns: Columns, stored: bool) -> tuple[Rows[Any], Reading]:
-    dial = columns.dial
+def rows_of(sheet: Sheet, columns: Columns, *, announce: bool) -> Rows[Any]:
+    dial, given = columns.dial, columns.given
     if not sheet.rows and dial.least:
         raise InputError(f"{sheet.origin}: there are no rows below the header. Add at least one.")
+    # A declared table is troubled by a neighbour only if that has some of its headings.
+    twice = sum(columns.recognise([cell]) for cell in sheet.header) > columns.recognise(sheet.header)
+    if sheet.file and (columns.free or twice) and (first := free_form.side_by_side(sheet)):
+        page = sheet_in(sheet.name)[1].partition("!")[0]
+        example = f"{sheet_in(sheet.name)[0]}{f'{page}!' if page and ':' not in page else '#'}{first}"
+        raise InputError(f'{sheet.origin}: it has tables side by side. Name the range of one, as in "{example}".')
     places = columns.places(sheet)
-    kinds = {places[each.name]: each.kind for each in columns.headings.values() if each.name in places}
-    doubts = [*sheet.doubts, *([code_page_doubt(sheet.guessed)] if sheet.guessed else [])]
-    problems = list(_overlong(sheet))
-    ignored = some(map(sheet.title, sheet.spare(kinds)))
-
-    notes = [n for n, cells in sheet.rows if all(values.is_blank(cells[p]) for p in kinds if p < len(cells))]
+    # This is how scenarios and results store a table, and what was once played must always load.
+    stored = isinstance(given.file, list | tuple) and set(sheet.header) <= {*dial.row._fields, *given.columns}
+    problems, ignored = list(_overlong(sheet)), some(map(sheet.title, sheet.spare(places.values())))
+    notes = [n for n, cells in sheet.rows if all(values.is_blank(cells[p]) for p in places.values() if p < len(cells))]
     if notes and len(notes) == len(sheet.rows) and dial.least:
         raise InputError(f"{sheet.origin}: its columns {', '.join(places)} are empty.")
-    sheet = sheet.without(notes)
-    for unit in durations.SECONDS_IN:
-        if kinds.get(places.get(unit, -1)) in (int, float):
-            times, doubt = durations.as_numbers(sheet.column(places[unit]), unit)
-            sheet = sheet.with_column(places[unit], times)
-            doubts += [doubt] if doubt else []
-
-    numeric = [place for place, kind in kinds.items() if kind in (int, float)]
-    worded = set(kinds) - set(numeric)
-    summaries = Summaries()
-    if len(sheet.rows) <= 3 * dial.most + 10:  # any longer table is refused for its length
-        summaries = among_components(sheet, numeric, worded, places.get(dial.named_by[0]), places.get("copies"))
-    if stored:
-        summaries = Summaries(possible=summaries.certain + summaries.likely)
+    sheet = _settled(sheet.without(notes), columns, places)
+    verdicts = _summaries(sheet, columns, places)
+    verdicts = dict.fromkeys(verdicts, summaries.DOUBTED) if stored else verdicts
     problems += [
         f"{sheet.origin}, row {number}: this looks like a row of totals. Delete it. "
         "If it is a component, give it another name or another place in the table."
-        for number in summaries.likely
+        for number in verdicts
+        if verdicts[number] == summaries.REFUSED
     ]
-    sheet = sheet.without(summaries.certain + summaries.likely)
-    if summaries.certain:
-        doubts.append(f"Left out as totals or averages: {rows_named(summaries.certain)}.")
-    doubts += [*summaries.doubts(of="part of the game"), *columns.doubts(sheet, places)]
+    sheet = sheet.without(number for number in verdicts if verdicts[number] != summaries.DOUBTED)
+    doubts = [*sheet.doubts, *summaries.remarks(verdicts, of="part of the game"), *columns.doubts(sheet, places)]
+    rows = _typed(sheet, columns, places, problems, errors=not stored)
+    changed = (each.name for key, each in columns.headings.items() if each is not headings_of(dial.row)[key])
+    rows._types = {name: columns.stated[name] for name in changed}
+    if sheet.file:
+        rows.file, rows._headings = sheet.file, {name: (place, sheet.header[place]) for name, place in places.items()}
+        location = sheet.file + sheet_in(os.fspath(given.file).strip())[1]
+        said = {key: value for key, value in vars(given).items() if value and key != "file"}
+        rows.source = {"file": location, **said} if said else location
 
-    rows = _typed(sheet, dial, places, problems, errors=not stored)
-    doubts += _split_keys(rows, dial)
     size = counted(len(rows), "row")
     if "copies" in dial.row._fields:
         size += ", " + counted(sum(row.copies or 0 for row in rows), "copy", "copies")
     renamed = [
-        f"{sheet.title(place)} read as {name}"
-        for name, place in places.items()
-        if heading_key(sheet.header[place]) != heading_key(name)
+        f"{sheet.title(at)} read as {name}"
+        for name, at in places.items()
+        if heading_key(sheet.header[at]) != heading_key(name)
     ]
     facts = [size, *renamed, ignored and f"ignored: {ignored}", notes and f"only notes in {rows_named(notes)}"]
-    return rows, Reading(sheet.name, [str(fact) for fact in facts if fact], doubts)
+    reading = Reading(sheet.name, [str(fact) for fact in facts if fact], [*doubts, *_split_keys(rows, dial)])
+    if reading.doubts or not stored:
+        rows.reading = str(reading)
+        if announce or reading.doubts:
+            reading.announce()
+    return rows
+
+
+def _settled(sheet: Sheet, columns: Columns, places: Mapping[str, int]) -> Sheet:
+    """With those cells read whose meaning depends on the rest of their column."""
+    sheet = free_form.without_sections(sheet, places) if columns.free and sheet.file else sheet
+    for heading in (heading for heading in columns.headings.values() if heading.name in places):
+        cells, doubt = sheet.column(places[heading.name]), ""
+        if heading.name in durations.SECONDS_IN and heading.kind in (int, float):
+            cells, doubt = durations.as_numbers(cells, heading.name)
+        elif columns.free and heading.kind in (int, float):
+            cells, clause = free_form.settled(cells, sheet, columns.stated.get(heading.name))
+            doubt = clause and free_form.type_remark(sheet, heading.name, clause)
+        elif columns.free:
+            cells = [str(c).removesuffix(" 00:00:00") if isinstance(c, datetime.date) else c for c in cells]
+        else:
+            continue
+        sheet = replace(
+            sheet.with_column(places[heading.name], cells), doubts=sheet.doubts + ((doubt,) if doubt else ())
+        )
+    return sheet
+
+
+def _summaries(sheet: Sheet, columns: Columns, places: Mapping[str, int]) -> dict[int, str]:
+    if len(sheet.rows) > 3 * columns.dial.most + 10:  # it is refused for its length
+        return {}
+    numeric = [places[h.name] for h in columns.headings.values() if h.name in places and h.kind in (int, float)]
+    name, copies = (places.get(column, -1) for column in (columns.dial.named_by[0], "copies"))
+    return summaries.among_components(sheet, numeric, set(places.values()) - set(numeric), name, copies)
 
 
 def _typed(
-    sheet: Sheet, dial: Table[Any], places: Mapping[str, int], problems: list[str], *, errors: bool
+    sheet: Sheet, columns: Columns, places: Mapping[str, int], problems: list[str], *, errors: bool
 ) -> Rows[Any]:
     """`problems` are those found so far. With `errors`, text such as #N/A is a spreadsheet's error."""
-    rows, pieces = [], 0
+    dial, rows, pieces = columns.dial, [], 0
     for number, cells in sheet.rows:
         fields = {}
-        for heading in headings_of(dial.row).values():
+        for heading in columns.headings.values():
             if (place := places.get(heading.name)) is None:
                 fields[heading.name] = heading.default
-                continue
-            cell = cells[place] if place < len(cells) else None
-            try:
-                if isinstance(cell, Faulty) or (errors and values.is_error(cell)):
-                    raise Unreadable(_fault(cell, f"{column_letters(place)}{number}" if sheet.is_workbook else ""))
-                fields[heading.name] = heading.read(cell, sheet.decimal_commas)
-            except Unreadable as error:
-                problems.append(f'{sheet.origin}, row {number}, column "{sheet.header[place].strip()}": {error}')
+            elif errors and (fault := fault_in(sheet, (number, cells), place)):
+                problems.append(fault)
+            else:
+                try:
+                    fields[heading.name] = heading.read(
+                        cells[place] if place < len(cells) else None, sheet.decimal_commas
+                    )
+                except Unreadable as error:
+                    problems.append(f"{sheet.where(number, place)}: {error}")
         pieces += max(fields.get("copies") or 1, 1)
         if pieces > dial.most:
             how = ", counting copies" if "copies" in fields else ""
@@ -185,18 +192,18 @@ def _split_keys(rows: Rows[Any], dial: Table[Any]) -> Iterator[str]:
                 yield f'Under {heading.name}, "{tidy(first[letters])}" and "{tidy(key)}" count as different.'
 
 
-def _fault(cell: Any, address: str) -> str:
-    fault = cell if isinstance(cell, Faulty) else f"the error {cell.strip()}"
-    advice = "Open and save the workbook." if cell is UNCALCULATED else "Mend its formula, or type the value."
-    return f"{f'cell {address}' if address else 'the cell'} holds {fault}. {advice}"
-
-
 def _overlong(sheet: Sheet) -> Iterator[str]:
+    """Words after a last column of numbers are a note. Any other cell there may come of a stray separator."""
+    width = len(sheet.header)
     for number, cells in sheet.rows:
-        if not all(map(values.is_blank, cells[len(sheet.header) :])):
+        extra = [cell for cell in cells[width - 1 :] if not values.is_blank(cell)]
+        numeric = [not math.isnan(values.number_or_nan(cell)) for cell in extra]
+        if not all(map(values.is_blank, cells[width:])) and not (
+            numeric[0] and not any(numeric[1:]) and len(extra) > 1
+        ):
             yield (
                 f"{sheet.origin}, row {number}: there are more cells than the header has columns. "
-                "Put quotes round a cell that holds the separator, such as a decimal comma."
+                "Put quotes round a cell that holds the separator, such as a decimal comma, and give notes a heading."
             )
 
 
@@ -205,7 +212,9 @@ def plain_rows(rows: Sequence[Any]) -> list[dict[str, Any]]:
     columns = [
         cells if PLAIN.issuperset(map(type, cells)) else list(map(_plain, cells)) for cells in zip(*rows, strict=True)
     ]
-    return [dict(zip(rows[0]._fields, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    types = getattr(rows, "_types", {})
+    keys = [f"{name}:{types[name]}" if name in types else name for name in (rows[0]._fields if rows else ())]
+    return [dict(zip(keys, cells, strict=True)) for cells in zip(*columns, strict=True)]
 
 
 def _plain(value: Any) -> Any:

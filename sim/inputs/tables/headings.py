@@ -1,30 +1,27 @@
 """The columns of a table dial, and which of a sheet's columns is which."""
 
-import collections
+import contextlib
 import difflib
 import functools
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import tomllib
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from sim.inputs import values
+from sim.inputs.files.grids import UNCALCULATED, column_letters
 from sim.inputs.files.sheets import Sheet
+from sim.inputs.tables.free_form import ALIASES, COUNTS, TYPES, attribute_names
 from sim.inputs.values import Unreadable
 from sim.inputs.words import folded, heading_key, vocabulary
 from sim.kit.declaring.dials import Table
 from sim.kit.declaring.records import is_enum
 from sim.kit.declaring.rows import Between, Key
-from sim.kit.errors import did_you_mean, refuse
+from sim.kit.errors import InputError, did_you_mean, refuse
 
-ALIASES = {"qty": "copies", "count": "copies", "quantity": "copies"}
-COUNTS = vocabulary(
-    "duplication, duplications, duplicates, dupes, multiplicity, how many, pieces, pcs, anzahl, anz, menge, stück,"
-    "stückzahl, kopien, exemplare, quantité, qté, exemplaires, cantidad, copias, unidades, quantità, copie, quantidade,"
-    "qtd, aantal, antal, antall, kpl, ilość, počet, darab, adet, количество, кол во, 枚数, 数量, 個数, 수량"
-)
 COUNTS_OR_SERIALS = vocabulary("#, №, number, num, no, nr, n, nb, nombre, numero, amount, amt")
 NEVER_COLUMNS = vocabulary("id, index, note, notes, comment, comments, art, image, text, description, flavor, flavour")
 REQUIRED = object()
@@ -43,6 +40,8 @@ class Heading:
     is_key: bool
 
     def read(self, cell: Any, decimal_commas: bool = False) -> Any:
+        if self.kind in (int, float) and isinstance(cell, str) and cell.strip() in values.DASHES:
+            cell = None if self.when_blank is None else 0
         if not values.is_blank(cell):
             return self.parse(cell, decimal_commas)
         if self.when_blank is REQUIRED:
@@ -98,137 +97,148 @@ def headings_of(row: Any) -> dict[str, Heading]:
     return headings
 
 
-class Columns:
-    """A dial's columns, with the user's own headings for them. A heading that is mapped to nothing is ignored."""
+def fault_in(sheet: Sheet, row: tuple[int, Sequence[Any]], place: int) -> str:
+    """A message, if a cell holds a spreadsheet's error, or a formula with no saved value."""
+    number, cells = row
+    if place >= len(cells) or not values.is_error(cells[place]):
+        return ""
+    start = f"{sheet.where(number, place)}: cell {column_letters(place)}{number} holds"
+    if cells[place] == UNCALCULATED:
+        return f"{start} a formula with no saved value. Open and save the workbook."
+    return f"{start} the error {cells[place].strip()}. Mend its formula, or type the value."
 
-    def __init__(self, dial: Table[Any], mapping: Mapping[Any, Any]) -> None:
-        self.dial, self.mapping, self.headings = dial, mapping, headings_of(dial.row)
+
+@dataclass(frozen=True)
+class Given:
+    """A table's source, with what the user says of it. `columns` maps their headings to ours, or to nothing."""
+
+    file: Any
+    columns: Mapping[Any, Any] = field(default_factory=dict)
+    types: Mapping[Any, Any] = field(default_factory=dict)
+    header: int = 0
+
+    @classmethod
+    def of(cls, source: Any, name: str) -> "Given":
+        try:
+            if isinstance(source, str) and source.startswith("{") and source.rstrip().endswith("}"):
+                source = tomllib.loads(f"value = {source[:10_000]}")["value"]
+            if isinstance(source, list) and source and isinstance(source[0], Mapping):
+                # A stored table heads a column as "rank:text" if a scenario stated its type.
+                kept = [key.split(":") for key in source[0] if re.fullmatch(rf"\w+:({'|'.join(TYPES)})", str(key))]
+                return cls(source, {f"{column}:{kind}": column for column, kind in kept}, dict(kept))
+            given = cls(**source) if isinstance(source, Mapping) and {"file", "columns"} & set(source) else cls(source)
+            return cls(given.file, {**given.columns}, {**given.types}, int(given.header))
+        except (ValueError, TypeError, RecursionError):
+            form = '{file = "cards.csv", columns = {Anzahl = "copies"}, types = {rank = "text"}, header = 3}'
+            raise InputError(f"{name}: write {form}. All but the file may be left out.") from None
+
+    def stated(self, columns: Collection[str]) -> dict[str, str]:
+        """The types, by column. Python's own are taken too."""
+        words = {key: word for word, kind in TYPES.items() for key in (word, kind.__name__, str(kind))}
+        typed = dict(zip(attribute_names(list(self.types), self.columns), map(str, self.types.values()), strict=True))
+        refuse(f'types: there is no column "{c}".{did_you_mean(c, columns)}' for c in typed if c not in columns)
+        refuse(f'types: "{kind}" is not one of {", ".join(TYPES)}.' for kind in typed.values() if kind not in words)
+        return {column: words[kind] for column, kind in typed.items()}
+
+
+class Columns:
+    """A dial's columns, with the user's own headings and types. They are `free` if they were taken from a sheet."""
+
+    def __init__(self, dial: Table[Any], given: Given) -> None:
+        self.dial, self.given, self.free = dial, given, hasattr(dial.row, "_given")
+        if given.types and not self.free:
+            raise InputError(f"{dial.name}: this game declares the types of its columns, so leave out `types`.")
         refuse(
             f'{dial.name} has no column "{ours}".{did_you_mean(ours, dial.row._fields)} Map your heading to ours.'
-            for ours in mapping.values()
-            if ours and heading_key(ours) not in self.headings
+            for ours in given.columns.values()
+            if ours and not self.free and heading_key(ours) not in headings_of(dial.row)
         )
-        self._mapped = {
-            heading_key(theirs): self.headings[heading_key(ours)] if ours else None for theirs, ours in mapping.items()
-        }
+        # What the class says of its own sheet holds for another file too.
+        own = dial.row._given if self.free and not isinstance(given.file, list) else Given(None)
+        self.mapping = {heading_key(theirs): ours or "" for theirs, ours in {**own.columns, **given.columns}.items()}
+        self.stated = {**own.types, **given.stated(dial.row._fields)}
+        self.headings = dict(headings_of(dial.row))
+        for key, heading in self.headings.items():
+            if (kind := TYPES.get(self.stated.get(heading.name, ""), heading.kind)) != heading.kind:
+                self.headings[key] = replace(heading, parse=_parser(kind), when_blank=kind(), kind=kind)
 
-    def _heading_for(self, cell: str) -> Heading | None:
-        key = heading_key(cell)
-        if key in self._mapped:
-            return self._mapped[key]
-        found = self.headings.get(key) or self.headings.get(ALIASES.get(key, ""))
-        return None if found in self._mapped.values() else found
+    def _keys(self, header: Sequence[str]) -> list[str]:
+        """For each of a sheet's headings, the key of the column that it names."""
+        if self.free:
+            return list(map(heading_key, attribute_names(header, self.mapping)))
+        taken = set(map(heading_key, self.mapping.values()))
+        keys = [key if key in self.headings else ALIASES.get(key, key) for key in map(heading_key, header)]
+        usual = ["" if key in taken else key for key in keys]
+        return [heading_key(self.mapping.get(heading_key(cell), key)) for cell, key in zip(header, usual, strict=True)]
 
     def recognise(self, cells: Sequence[str]) -> int:
-        return len({found.name for cell in cells if (found := self._heading_for(cell))})
+        return len(self.headings.keys() & self._keys(cells))
 
     def places(self, sheet: Sheet) -> dict[str, int]:
         """Where each column is. One that is optional may be absent."""
         places: dict[str, int] = {}
-        keys = [heading_key(cell) for cell in sheet.header]
         problems = [
             f'{sheet.origin}: there is no column "{theirs}" to map.{did_you_mean(theirs, sheet.header)}'
-            for theirs in self.mapping
-            if heading_key(theirs) not in keys
+            for theirs in self.given.columns
+            if heading_key(theirs) not in map(heading_key, sheet.header)
         ]
-        for place, cell in enumerate(sheet.header):
-            if (found := self._heading_for(cell)) and places.setdefault(found.name, place) != place:
-                first = sheet.header[places[found.name]]
-                problems.append(f'{sheet.origin}: both "{first}" and "{cell}" could be "{found.name}". Rename one.')
+        for place, key in enumerate(self._keys(sheet.header)):
+            if key in self.headings and (first := places.setdefault(name := self.headings[key].name, place)) != place:
+                both = f'"{sheet.header[first]}" and "{sheet.header[place]}"'
+                problems.append(f'{sheet.origin}: both {both} could be "{name}". Rename one.')
         if "copies" in self.headings and "copies" not in places:
-            named = [place for place in self._unclaimed(sheet, places) if folded(sheet.header[place]) in COUNTS]
-            if len(counts := [place for place in named if _could_be(self.headings["copies"], sheet, place)]) == 1:
-                places["copies"] = counts[0]
+            counts = [at for at in self._suiting("copies", sheet, places) if folded(sheet.header[at]) in COUNTS]
+            places |= {"copies": counts[0]} if len(counts) == 1 else {}
         refuse([*problems, *self._absent(sheet, places)])
         return places
 
     def _unclaimed(self, sheet: Sheet, places: Mapping[str, int]) -> list[int]:
-        return [
-            place
-            for place, cell in enumerate(sheet.header)
-            if place not in places.values() and heading_key(cell) not in self._mapped
-        ]
+        return [at for at in sheet.spare(places.values()) if heading_key(sheet.header[at]) not in self.mapping]
+
+    def _suiting(self, key: str, sheet: Sheet, places: Mapping[str, int]) -> Iterator[int]:
+        """The unused columns that could be an absent one. Anything suits text, so text must repeat, as kinds do."""
+        for place in self._unclaimed(sheet, places):
+            cells = [str(cell).strip(" ×x") or "x" for cell in sheet.column(place) if not values.is_blank(cell)]
+            with contextlib.suppress(Unreadable):
+                read = {self.headings[key].parse(cell, sheet.decimal_commas) for cell in cells}
+                kinds = len(read) < len(cells) and not read <= values.YES | values.NO
+                if folded(sheet.header[place]) not in NEVER_COLUMNS and (kinds or self.headings[key].kind is not str):
+                    yield place
 
     def _absent(self, sheet: Sheet, places: Mapping[str, int]) -> Iterator[str]:
-        extra = {heading_key(sheet.header[p]): sheet.header[p].strip() for p in self._unclaimed(sheet, places)}
-        for key, heading in self.headings.items():
-            if heading.name in places:
-                continue
-            # Taking a misspelt optional column for an extra one would quietly change the game.
+        """Taking a misspelt optional column, or the copies, for an extra one would quietly change the game."""
+        extra = [sheet.title(place) for place in self._unclaimed(sheet, places)]
+        for key, heading in ((key, each) for key, each in self.headings.items() if each.name not in places):
             spellings = [key, *(alias for alias, name in ALIASES.items() if name == key)]
             near = [
-                typed
-                for other, typed in extra.items()
-                if difflib.get_close_matches(other[:50], spellings, cutoff=0.75)
-                or set(re.findall(r"[^\W_]+", typed.casefold())) & set(spellings)
+                title
+                for title in extra
+                if difflib.get_close_matches(heading_key(title), spellings, cutoff=0.75)
+                or set(folded(title).split()) & set(spellings)
             ]
+            counts = self._suiting(key, sheet, places) if key == "copies" else ()
+            near += [sheet.title(place) for place in counts if self._are_counts(sheet, place)]
             if near:
                 yield (
-                    f'{sheet.origin}: there is no column "{heading.name}", but there is "{near[0]}". '
-                    f'Rename it to "{heading.name}", or to something quite different if it is not that.'
+                    f'{sheet.origin}: there is no column "{heading.name}", but there is "{near[0]}". If "{near[0]}" '
+                    f'could be it, rename it. If not, ignore it with columns = {{"{near[0]}" = ""}}.'
                 )
             elif heading.default is REQUIRED:
-                wanted = ", ".join(heading.name for heading in self.headings.values())
+                wanted = ", ".join(self.dial.row._fields)
                 yield f'{sheet.origin}: there is no column "{heading.name}". The header should name: {wanted}.'
 
+    def _are_counts(self, sheet: Sheet, place: int) -> bool:
+        """Whether a heading such as "#" is rather over counts than over the numbers printed on cards."""
+        numbers = [values.number_or_nan(cell) for cell in sheet.column(place) if not values.is_blank(cell)]
+        in_a_run = numbers == sorted(numbers) or max(numbers) - min(numbers) < len(numbers)
+        serials = (len(set(numbers)) == len(numbers) and in_a_run) or set(numbers) == {1}
+        named = sheet.header[place].strip() and folded(sheet.header[place]) in COUNTS_OR_SERIALS
+        return bool(named) and not serials and sum(numbers) <= self.dial.most
+
     def doubts(self, sheet: Sheet, places: Mapping[str, int]) -> Iterator[str]:
-        """Sentences on ignored columns that could be absent ones. One that is probably the copies is refused."""
-        absent = [heading for heading in self.headings.values() if heading.name not in places]
-        if "copies" in places and all(map(values.is_blank, sheet.column(places["copies"]))):
-            for place in self._unclaimed(sheet, places):
-                if folded(sheet.header[place]) not in NEVER_COLUMNS and _could_be(
-                    self.headings["copies"], sheet, place
-                ):
-                    yield f'The copies are all blank, so each row counts once. "{sheet.title(place)}" was not used.'
-        suspects = collections.defaultdict(list)
-        for place in self._unclaimed(sheet, places):
-            word, title = folded(sheet.header[place]), sheet.title(place)
-            could = tuple(each.name for each in absent if word not in NEVER_COLUMNS and _could_be(each, sheet, place))
-            named = word in COUNTS_OR_SERIALS and sheet.header[place].strip()
-            if "copies" in could and named and not self._are_serials(sheet.column(place)):
-                mapped = f'{{file = "{sheet.name}", columns = {{"{title}" = ""}}}}'
-                refuse(
-                    [
-                        f'{sheet.origin}: there is no column "copies", and "{title}" could be it. If it is, rename it '
-                        f'to "copies". If not, rename it to something else, or set {self.dial.name} to {mapped}.'
-                    ]
-                )
-            if could:
-                suspects[could].append(f'"{title}"')
-        for names, titles in suspects.items():
-            outcome = ", so each row counts once" if "copies" in names else ""
-            yield (
-                f"There is no column for {' or '.join(names)}{outcome}. "
-                f"If {' or '.join(titles[:6])} is that, rename it."
-            )
-
-    def _are_serials(self, cells: Sequence[Any]) -> bool:
-        """Whether these are rather the numbers printed on cards than counts of them."""
-        try:
-            numbers = [values.number(cell, 0, 10**9, whole=True) for cell in cells if not values.is_blank(cell)]
-        except Unreadable:
-            return False
-        if set(numbers) == {1} or sum(numbers) > self.dial.most:
-            return True
-        distinct = len(set(numbers)) == len(numbers)
-        return distinct and (numbers == sorted(numbers) or max(numbers) - min(numbers) < len(numbers))
-
-
-def _could_be(heading: Heading, sheet: Sheet, place: int) -> bool:
-    """Whether most of a column's cells suit a heading. Anything suits text, so text must repeat, as kinds do."""
-    cells = [cell for cell in sheet.column(place) if not values.is_blank(cell)]
-    suiting = []
-    for cell in cells:
-        try:
-            typed = cell.strip(" xX×") or cell if isinstance(cell, str) and heading.name == "copies" else cell
-            suiting.append(heading.parse(typed, sheet.decimal_commas))
-        except Unreadable:
-            continue
-    if heading.kind in (str, tuple[str, ...]):
-        words = [
-            each
-            for each in suiting
-            if any(map(str.isalpha, str(each))) and str(each).lower() not in values.YES | values.NO
-        ]
-        return len(set(words)) < len(words)
-    return 2 * len(suiting) > len(cells)
+        """Sentences on ignored columns that could be absent ones."""
+        for key, heading in self.headings.items():
+            if heading.name not in places and (suspects := list(self._suiting(key, sheet, places))):
+                outcome = ", so each row counts once" if key == "copies" else ""
+                titles = " or ".join(f'"{sheet.title(place)}"' for place in suspects[:6])
+                yield f"There is no column for {heading.name}{outcome}. If {titles} is that, rename it."

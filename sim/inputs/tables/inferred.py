@@ -1,93 +1,99 @@
 """A table dial from a sheet alone: its columns and their types are those that the sheet has."""
 
 import collections
-import keyword
-import math
 import re
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from sim.inputs import values
-from sim.inputs.files.sheets import Sheet, read_sheet
-from sim.inputs.tables import read_table
-from sim.inputs.tables.headings import ALIASES, COUNTS
-from sim.inputs.words import folded, heading_key
+from sim.inputs.files.sheets import LOCATION, Sheet, read_sheet
+from sim.inputs.tables import free_form, rows_of
+from sim.inputs.tables.headings import Columns, Given, fault_in
+from sim.inputs.words import folded, vocabulary
 from sim.kit.declaring.dials import Table
 from sim.kit.declaring.rows import Between
 from sim.kit.declaring.sources import YOURS
 from sim.kit.errors import InputError
 
 MOST_PIECES = 10_000
-SHEET = re.compile(r".+\.(csv|tsv|(xls[xm]?|ods)(#.*)?)", re.I | re.S)
+USUAL_HEADINGS = vocabulary("name, card, card name, title, type, cost, points, effect, text, description, copies, qty")
 
 
 def is_sheet(value: object) -> bool:
-    """Whether a value is the path of a sheet, a DataFrame or a list of dicts."""
+    """Whether a value is the path of a sheet, a DataFrame or a list of dicts, or a dict with such a "file"."""
     if isinstance(value, str | Path):
-        return bool(SHEET.fullmatch(str(value)))
+        return bool(re.fullmatch(r".+\.(csv|tsv|xls[xm]?|ods)", str(value), re.I) or LOCATION.fullmatch(str(value)))
     if isinstance(value, list | tuple):
         return bool(value) and all(isinstance(row, dict) or hasattr(row, "_asdict") for row in value)
-    return hasattr(value, "itertuples")
+    return is_sheet(value.get("file")) if isinstance(value, Mapping) else hasattr(value, "itertuples")
 
 
-def any_sheet(source: Any, name: str, folder: Path = Path()) -> Sheet:
-    """A sheet whose columns are not known: its header is the first of the rows with the most words."""
-
-    def words(cells: Sequence[str]) -> int:
-        return sum(not values.is_blank(cell) for cell in cells)
-
-    return read_sheet(source, words, name=name, folder=folder)
+def _recognise(cells: Sequence[str]) -> int:
+    """One such word may as well be in a title or on a card."""
+    return max(len(USUAL_HEADINGS.intersection(map(folded, cells))) - 1, 0)
 
 
-def _attribute_for(heading: str) -> str:
-    """A column's name as rules write it: "Victory points" is `victory_points`."""
-    name = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", heading).casefold())) or "number"
-    if name in ALIASES or folded(heading) in COUNTS:
-        return "copies"
-    return f"{name}_" if keyword.iskeyword(name) else name if name.isidentifier() else f"column_{name}"
+def any_sheet(given: Given, name: str, folder: Path) -> Sheet:
+    return free_form.with_corner(read_sheet(given.file, _recognise, name=name, folder=folder, header=given.header))
 
 
 def table_from(source: Any, name: str, folder: Path) -> Table[Any]:
-    sheet = any_sheet(source, name, folder)
-    hints: dict[str, Any] = {}
-    when_blank: dict[str, Any] = {}
-    headings: dict[str, str] = {}
-    for place, heading in enumerate(sheet.header):
-        if not heading.strip():
+    given = Given.of(source, name)
+    sheet = any_sheet(given, name, folder)
+    places = {column: at for at, column in enumerate(free_form.attribute_names(sheet.header, given.columns)) if column}
+    cards, stated = free_form.without_sections(sheet, places), given.stated(places)
+    cards = cards.without(
+        n for n, row in cards.rows if all(values.is_blank(row[p]) for p in places.values() if p < len(row))
+    )
+    hints, when_blank, faults, doubts = {}, {}, {}, list(sheet.doubts)
+    for column, place in places.items():
+        cells = cards.column(place)
+        fault = next(filter(None, (fault_in(cards, row, place) for row in cards.rows)), "")
+        if fault and column not in ("name", "copies"):
+            faults[column] = fault
+            doubts.append(f"Rules cannot read {column}: {fault.removeprefix(f'{sheet.origin}, ')}")
             continue
-        if (column := _attribute_for(heading)) in headings or not column.isidentifier():
-            raise InputError(f'{sheet.origin}: rules would call the column "{heading}" {column}. Give it another name.')
-        headings[column] = heading
-        cells = [row[place] for _, row in sheet.rows if place < len(row) and not values.is_blank(row[place])]
-        kind = str if column == "name" else _kind_of(cells, sheet.decimal_commas)
+        kind, clause = free_form.kind_of(cells, cards)
+        kind = str if column == "name" else free_form.TYPES[stated[column]] if column in stated else kind
+        if clause and column not in ("name", "copies", *stated):
+            doubts.append(free_form.type_remark(sheet, column, clause))
         hints[column] = Annotated[int, Between(0, MOST_PIECES)] if column == "copies" else kind
-        if len(cells) < len(sheet.rows) and column != "name":
+        if any(map(values.is_blank, cells)) and column != "name":
             when_blank[column] = 1 if column == "copies" else kind()
+    if not hints:
+        raise InputError(f"{sheet.origin}: it has no column that can be read. {' '.join(doubts)}")
     row: Any = collections.namedtuple("Row", list(hints))  # type: ignore[misc]
     row.__annotations__, row._field_defaults = hints, when_blank
+    row._given = Given(None, given.columns, stated)  # type: ignore[attr-defined]
+    for column, fault in faults.items():
+        setattr(row, column, _refusing(fault))
     table: Table[Any] = Table(Path(), f"The {name.replace('_', ' ')}, a row each.", YOURS, row=row, most=MOST_PIECES)
     table.name = name
-    renamed = {heading: column for column, heading in headings.items() if heading_key(heading) != heading_key(column)}
-    table.default = read_table({"file": source, "columns": renamed}, table, folder, announce=False)
+    columns = Columns(table, replace(given, types={key: word for key, word in stated.items() if key in hints}))
+    table.default = rows_of(replace(sheet, doubts=tuple(doubts)), columns, announce=False)
+    table.named_by = _naming(table)
     return table
 
 
-def _kind_of(cells: Sequence[Any], decimal_commas: bool) -> type:
-    """That of most cells, so that a slip in a column of numbers is reported and does not make it text."""
+def _refusing(fault: str) -> property:
+    """A column with a faulty cell stops only the rule that reads it."""
 
-    def read(reader: Callable[[Any], Any]) -> list[Any]:
-        found = []
-        for cell in cells:
-            try:
-                found.append(reader(cell))
-            except values.Unreadable:
-                continue
-        return found
+    def refuse(_: object) -> None:
+        raise InputError(fault)
 
-    numbers = read(lambda cell: values.number(cell, -math.inf, math.inf, decimal_commas=decimal_commas))
-    if len(numbers) > 0.75 * len(cells):
-        whole = all(number == int(number) for number in numbers)
-        return int if whole else float
-    return bool if cells and len(read(values.switch)) == len(cells) else str
+    return property(refuse)
+
+
+def _naming(table: Table[Any]) -> tuple[str, ...]:
+    """Where the first column is of numbers that repeat: a column of words that do not, or the fewest leading ones."""
+    columns = [column for column in table.row._fields if column != "copies"]
+    if "name" in columns or table.row.__annotations__[table.named_by[0]] is str:
+        return table.named_by
+
+    def kinds(chosen: Sequence[str]) -> int:
+        return len({tuple(getattr(row, column) for column in chosen) for row in table.default})
+
+    worded = [(column,) for column in columns if table.row.__annotations__[column] is str]
+    return max([table.named_by, *worded, *(tuple(columns[:end]) for end in range(1, len(columns) + 1))], key=kinds)

@@ -1,6 +1,6 @@
 """The value of a table dial: rows that remember where they were read from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self, TypeVar
 
@@ -34,6 +34,8 @@ class Rows(tuple[R, ...]):
     file = ""  # the full path, if the rows came from a file
     source: Any = None  # a value of the dial that reads that file again, from any folder
     reading = ""  # a line on what was read from it, and what was not
+    _headings: Mapping[str, tuple[int, str]] = {}  # by column, its place in that file, from 0, and its heading there
+    _types: Mapping[str, str] = {}  # by column, a type that a scenario stated in place of the game's own
 
     def __new__(cls, rows: Iterable[R] = (), origin: str = "table", numbers: Sequence[int] = ()) -> Self:
         table = super().__new__(cls, rows)
@@ -65,6 +67,7 @@ class Rows(tuple[R, ...]):
         edited = tuple(rows)
         table = Rows(edited, self.origin, numbers or self.numbers[: len(edited)])
         table.file, table.source, table.reading = self.file, self.source, self.reading
+        table._headings, table._types = self._headings, self._types
         return table
 
     def to_frame(self) -> Any:

@@ -94,8 +94,7 @@ def test_a_sheet_gives_its_own_columns_and_is_read_again_when_edited(tmp_path):
     sheet.write_text("name,cost\n" + "".join(f"c{row},{row}\n" for row in range(5)))
     assert len(sim.Scenario(game).dials["cards"]) == 5
     sheet.write_text(sheet.read_text() + "slip,two\n")
-    with pytest.raises(sim.InputError, match=r'row 7, column "cost"'):
-        sim.Scenario(game)
+    assert '"two" in row 7 is not a number' in sim.Scenario(game).dials["cards"].reading
 
 
 @pytest.mark.parametrize(

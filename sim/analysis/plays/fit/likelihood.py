@@ -12,6 +12,7 @@ from scipy import special
 
 from sim.analysis.core.axes import Axis
 from sim.analysis.core.rows import played
+from sim.analysis.plays import rivals
 from sim.analysis.plays.fit.surfaces import IN_VIEW, UNSEEN, Surface, first_points
 from sim.analysis.plays.observations import Scale, Stratum, counted
 from sim.engines.columns import Batch
@@ -76,10 +77,12 @@ class Likelihood:
 
     def _games(self, effort: Effort) -> list[int]:
         plays, games = sum(stratum.size for stratum in self.strata), self.executor.games * effort.share_of_games
-        return [
+        least = [
             max(math.ceil(games * max(stratum.size / plays, 0.1)), effort.games_per_play * stratum.size, 16)
             for stratum in self.strata
         ]
+        # Each seating gets the same number.
+        return [count + -count % (len(each.seatings) or 1) for count, each in zip(least, self.strata, strict=True)]
 
     def dispersion(self, effort: Effort = AS_GIVEN) -> float:
         """What to divide a log-likelihood by. The simulation has sampling error too, which widens every interval."""
@@ -111,7 +114,7 @@ class Likelihood:
         plans = []
         for stratum in self.strata:
             plan = world.apply(stratum.plan, settings)
-            labels = {spec.name: spec.labels for spec in plan.columns} if plan else {}
+            labels = {spec.name: spec.labels for spec in rivals.columns(plan)} if plan else {}
             if not plan or any(labels.get(scale.spec.name) != scale.spec.labels for scale in stratum.scales):
                 return None
             plans.append(plan)
@@ -121,8 +124,13 @@ class Likelihood:
         """For each variant, each stratum's simulated games by cell."""
         reduces = [functools.partial(_by_cell, stratum.scales) for stratum in self.strata]
         seeds = [self.executor.fresh_seed("fit", index) for index in range(len(self.strata))]
-        works = [Work((plan,), seeds[at], games[at], reduces[at]) for each in variants for at, plan in enumerate(each)]
-        counts = self.executor.totals(works) if works else []
+        works = [
+            [Work((one,), seeds[at] + turn, games[at] // len(seated), reduces[at]) for turn, one in enumerate(seated)]
+            for each in variants
+            for at, seated in enumerate(map(Stratum.seated, self.strata, each))
+        ]
+        totals = iter(self.executor.totals([work for each in works for work in each]) if works else [])
+        counts = [sum((next(totals) for _ in each), Counts()) for each in works]
         return [counts[start : start + len(reduces)] for start in range(0, len(counts), len(reduces))]
 
     def simulate(self, settings: Mapping[str, Any]) -> list[Counts]:
@@ -233,8 +241,9 @@ class Likelihood:
         return mixed
 
 
-def _by_cell(scales: Sequence[Scale], _plans: Sequence[Plan], batches: Sequence[Batch]) -> Counts:
-    return counted(scales, batches[0])
+def _by_cell(scales: Sequence[Scale], plans: Sequence[Plan], batches: Sequence[Batch]) -> Counts:
+    wanted = {scale.spec.name for scale in scales}
+    return counted(scales, batches[0] if wanted <= set(batches[0]) else rivals.completed(plans[0], batches[0]))
 
 
 def _deviance(plays: Any, simulated: Any, games: int) -> Any:

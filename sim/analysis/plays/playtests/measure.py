@@ -13,7 +13,7 @@ from sim.analysis.core.differences import sign
 from sim.analysis.core.doubts import ENDINGS, Doubts, doubts_of
 from sim.analysis.core.rows import played
 from sim.analysis.core.wording import small_print
-from sim.analysis.plays import observations
+from sim.analysis.plays import observations, rivals
 from sim.analysis.plays.observations import Stratum, cell_key
 from sim.analysis.plays.playtests import small_samples
 from sim.analysis.plays.playtests.recorded import other_numbers
@@ -130,7 +130,7 @@ def compared(
     weights = np.zeros(len(log.kept))
     weights[sides[0]], weights[sides[1]] = small_samples.shared_mix(strata[sides[0]], strata[sides[1]])
     mixes = [_mix(each, weights) or [(plan, 1.0)] for plan, each in zip(plans, results, strict=True)]
-    expected, endings = _expected(mixes, executor)
+    expected, endings = _expected(mixes, executor, logged=True)
 
     def row(metric: Metric, values: Any, expected: Expected | None) -> dict[str, Row]:
         known = [side[~np.isnan(values[side])] for side in sides]
@@ -187,7 +187,7 @@ def _matching(log: Plays, sides: Sequence[Any], plans: Sequence[Plan]) -> tuple[
 
 def _with_results(plan: Plan, log: Plays, places: Any) -> list[Stratum]:
     """Here a stratum's `groups` are the places of its plays. One with none of the game's results may have a rating."""
-    results = {spec.name for spec in plan.columns}
+    results = {"scores", "winners", *(spec.name for spec in rivals.columns(plan))}
     places = [place for place in places if results & set(log.kept[place][1])]
     return observations.stratified(
         plan, Plays([log.kept[place] for place in places], log.left_out, log.remarks), places
@@ -198,7 +198,8 @@ def _mix(strata: Sequence[Stratum], weights: Any) -> list[tuple[Plan, float]]:
     """Each plan that was played, with its weight, in an order that both versions share."""
     totals: dict[Plan, float] = collections.defaultdict(float)
     for stratum in strata:
-        totals[stratum.plan] += weights[stratum.groups].sum()
+        for plan in (seated := stratum.seated(stratum.plan)):
+            totals[plan] += weights[stratum.groups].sum() / len(seated)
     return sorted(totals.items(), key=lambda pair: (-round(pair[1], 9), repr(list(pair[0].values.values()))))
 
 
@@ -206,7 +207,7 @@ def _recorded(strata: Sequence[Stratum], plays: int) -> dict[str, tuple[Metric, 
     """Each of the game's metrics that some play records, with a value or NaN for every play."""
     found: dict[str, tuple[Metric, Any]] = {}
     for stratum in strata:
-        for name, metric in all_metrics(stratum.plan.columns).items():
+        for name, metric in all_metrics(rivals.columns(stratum.plan)).items():
             if not metric.standings and metric.column.name in stratum.seen:
                 found.setdefault(name, (metric, np.full(plays, np.nan)))[1][stratum.groups] = metric.values(
                     Batch(stratum.seen)
@@ -215,7 +216,7 @@ def _recorded(strata: Sequence[Stratum], plays: int) -> dict[str, tuple[Metric, 
 
 
 def _expected(
-    mixes: Sequence[Sequence[tuple[Plan, float]]], executor: Executor
+    mixes: Sequence[Sequence[tuple[Plan, float]]], executor: Executor, *, logged: bool = False
 ) -> tuple[dict[str, Expected], list[Tally]]:
     """Each version is played under the dials that its plays record, in their proportions. Also, its endings."""
     sides, endings = [], []
@@ -227,8 +228,9 @@ def _expected(
         ]
         for (batch,), (plan, _) in zip(played(executor, runs), mix, strict=True):
             endings.append(Tally(plan.columns, ENDINGS, [batch]))
-            for name, metric in all_metrics(plan.columns).items():
-                gathered[name].append(metric.values(batch).astype(float))
+            columns, games = (rivals.columns(plan), rivals.completed(plan, batch)) if logged else (plan.columns, batch)
+            for name, metric in all_metrics(columns).items():
+                gathered[name].append(metric.values(games).astype(float))
         sides.append({name: np.concatenate(parts) for name, parts in gathered.items()})
     expected = {}
     for name in (name for name in sides[0] if name in sides[1]):
