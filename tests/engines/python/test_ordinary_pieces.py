@@ -133,3 +133,31 @@ def test_a_change_in_a_faction_s_win_rate_is_measured_over_its_own_games():
 def test_a_stored_result_keeps_each_faction_s_win_rate():
     rates = sim.load(ROOT / "tests" / "fixtures" / "format2" / "factions.parquet").summary()["estimate"]
     assert (rates["win_Elves"], rates["win_Giants"]) == (0, 1)
+
+
+def example(name, **dials):
+    return sim.Scenario(str(ROOT / "docs" / "examples" / f"{name}.py"), **dials)
+
+
+def test_a_broker_puts_a_purchase_on_top_of_the_deck():
+    match = example("river_trade").start(1)
+    game = match.state
+    game.sailed[0].take("Broker", game.supply)
+    game.coins = 6
+    match.play("buy Barge")
+    assert (match.view(1).hands[0][0], game.supply.left("Barge"), game.renown[0]) == (game.supply["Barge"], 9, 1)
+
+
+def test_a_raid_on_a_guarded_flock_is_fined():
+    match = example("high_pastures", clan=["Rustlers", "Drovers"]).start(1)
+    match.play(("raid", 1))
+    match.play("guard")
+    assert (match.state.silver, match.state.flocks) == ([-2, 2], [2, 4])
+
+
+def test_a_place_that_burns_out_spreads_to_its_neighbours():
+    game = example("fire_watch", first_flames=0).start(1).state
+    for _ in range(4):
+        game.kindle(game.map["Chapel"])
+    assert {str(place) for place in game.map if game.flames[place]} == {"Village", "Heath"}
+    assert game.burnt == [game.map["Chapel"]]
