@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.checking.isolation import Isolation
+from sim.checking.isolation import Endless, Isolation
 from sim.checking.redraws import check_redraws
 from sim.engines.choosing import engine_for
 from sim.engines.columns import Batch
@@ -46,6 +46,7 @@ class Conformance:
             "ends, with a legal move throughout, and stays in bounds": self.ends,
             "is reproducible": self.reproducible,
             "replays": self.replays,
+            "leaves seats, winners and chance to boardsim": self.names,
             "keeps hidden things out of views": self.hides,
             "keeps hidden things from searches": self.redraws,
             "plays under other plausible dials": self.other_dials,
@@ -57,7 +58,11 @@ class Conformance:
             if not repeats and check in (self.replays, self.hides, self.redraws):
                 continue  # they compare two playings, and would blame whatever happened to differ
             try:
-                yield Verdict(name, True, check())
+                if detail := check():
+                    yield Verdict(name, True, detail)
+            except Endless as error:
+                yield Verdict("ends", False, str(error))
+                return  # no other check would end
             except (Failed, GameError, PolicyError, IndexError, ValueError, ArithmeticError) as error:
                 if isinstance(error, InputError) and "cannot be compiled" in str(error):
                     raise
@@ -103,6 +108,9 @@ class Conformance:
         if not events:
             raise Failed("no event was noted, so a replay would be empty")
         return "noting events changes no game"
+
+    def names(self) -> str:
+        return self.engine.check_names(self.plan, SEED)
 
     def hides(self) -> str:
         return self.engine.check_views(self.plan, SEED)

@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand
 
 from sim.cli import commands
-from sim.cli.terminal import say, saying_what_was_read
+from sim.cli.terminal import only_json, say, saying_what_was_read
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 
@@ -30,8 +30,13 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        with saying_what_was_read():
-            return super().invoke(ctx)
+        with saying_what_was_read(), only_json() if ctx.params.get("as_json") else contextlib.nullcontext():
+            try:
+                return super().invoke(ctx)
+            except KeyboardInterrupt as interrupt:
+                for note in getattr(interrupt, "__notes__", ()):  # where the rules were
+                    say(note, error=True)
+                raise
 
 
 app = typer.Typer(

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
 _unsaid: list[str] = []  # lines on what was read from files
+_kept: list[TextIO] = []  # standard output, while it is kept for JSON
 
 
 def say(text: object, *, error: bool = False) -> None:
@@ -53,8 +54,19 @@ def saying_what_was_read() -> Iterator[None]:
                 say(line, error=True)
 
 
+@contextlib.contextmanager
+def only_json() -> Iterator[None]:
+    """Keep standard output for `say_json`. All else that is printed, as by a game's rules, goes to standard error."""
+    _kept.append(sys.stdout)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _kept.pop()
+
+
 def say_json(content: Any) -> None:
-    _print(json.dumps(_finite(content), indent=1, allow_nan=False), sys.stdout)
+    _print(json.dumps(_finite(content), indent=1, allow_nan=False), _kept[-1] if _kept else sys.stdout)
 
 
 def _finite(content: Any) -> Any:

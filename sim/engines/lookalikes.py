@@ -1,5 +1,6 @@
 """The test of a redraw: of two games that look the same to a seat, what it imagines must not tell which is real."""
 
+import collections
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -26,10 +27,11 @@ class Lookalikes:
 def first_peek(pairs: Iterable[Lookalikes]) -> tuple[int, str]:
     """How many pairs were tried, and in words the first part whose redraw follows the truth, if any does."""
     count, keys = 0, itertools.count(1)
+    idle = collections.Counter[str]()  # how often each part followed the truth, but did not matter
     for count, pair in enumerate(pairs, 1):
         # From one key most sound redraws give both games the same, so few pairs need more than a glance.
         glances = [_leanings(pair, key, key) for key in itertools.islice(keys, GLANCES)]
-        totals = {name: 0 for name in glances[0] if sum(glance[name] for glance in glances) > 0}
+        totals = {name: 0 for name in glances[0] if sum(glance[name] for glance in glances) > 0 and idle[name] < 2}
         squares = dict(totals)
         for trial in range(1, TRIALS + 1):
             if not totals:
@@ -41,6 +43,7 @@ def first_peek(pairs: Iterable[Lookalikes]) -> tuple[int, str]:
                 proved = totals[name] > PROOF * math.sqrt(squares[name])
                 if proved and pair.matters(name):
                     return count, f"{pair.where}, what seat {pair.seat} imagines of {name} follows what it cannot see"
+                idle[name] += proved
                 if proved or (trial % 12 == 0 and totals[name] <= math.sqrt(squares[name] * trial / 12)):
                     del totals[name]
     return count, ""

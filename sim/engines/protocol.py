@@ -60,5 +60,11 @@ class Engine(Protocol):
     def check_views(self, plan: Plan, seed: int) -> str:
         """Raise GameError if a seat can see what is hidden from it. Otherwise say what was tried."""
 
+    def check_names(self, plan: Plan, seed: int) -> str:
+        """Raise GameError if the rules keep a player count, a winner or chance where the engine does not look.
+
+        Otherwise say what was tried, or nothing if its rules cannot make such a slip.
+        """
+
     def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
         """Pairs of games that differ only in what is hidden from a seat. None, if no search may play the game."""

@@ -1,7 +1,9 @@
 """Where batches are played and kept. None of it changes a result."""
 
 import contextlib
+import functools
 import os
+import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -44,6 +46,12 @@ def workers_for(jobs: int | None, cluster: str | None = None, cache: str | os.Pa
     return Workers(chosen or _default.jobs, cluster or _default.cluster, folder, _default.quiet)
 
 
+def _printing_aside(task: Callable[[], Any]) -> Any:
+    """A worker prints to standard error when its caller does."""
+    with contextlib.redirect_stdout(sys.stderr):
+        return task()
+
+
 def on_this_machine(tasks: Sequence[Callable[[], Any]], width: int, *, processes: bool) -> Generator[Any, None, None]:
     """Each task's answer in order, from joblib's workers. Threads serve unless play needs the GIL."""
     import joblib
@@ -54,6 +62,8 @@ def on_this_machine(tasks: Sequence[Callable[[], Any]], width: int, *, processes
     usable = getattr(backend, "supports_return_generator", False)
     with contextlib.nullcontext() if usable else joblib.parallel_config("loky" if processes else "threading"):
         parallel = joblib.Parallel(width, prefer=prefer, return_as="generator", batch_size=1)
+    if processes and sys.stdout is sys.stderr:
+        tasks = [functools.partial(_printing_aside, task) for task in tasks]
     try:
         yield from parallel(joblib.delayed(task)() for task in tasks)
     except BrokenProcessPool as error:

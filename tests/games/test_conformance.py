@@ -20,7 +20,7 @@ GAME = kit.Game(redraw=redraw,"""
 def test_the_game_passes_boardsim_check(game):
     done = boardsim("check", game, "--games", 100)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 5
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 6
 
 
 @pytest.mark.parametrize(

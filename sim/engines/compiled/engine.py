@@ -107,5 +107,8 @@ class CompiledEngine:
     def check_views(self, plan: Plan, seed: int) -> str:
         return hiding.check_views(self._careful, plan, seed)
 
+    def check_names(self, plan: Plan, seed: int) -> str:
+        return ""
+
     def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
         return hiding.lookalikes(self._careful, plan, seed)

@@ -12,6 +12,7 @@ from sim.engines.compiled.match import CompiledMatch
 from sim.engines.compiled.program import Program
 from sim.engines.lookalikes import Facts, Lookalikes
 from sim.engines.plan import Plan
+from sim.kit.compiled.state import MOST_SEATS
 from sim.kit.compiled.streams import Rng, key_of, open_stream
 from sim.kit.declaring.records import blank, fields_of
 from sim.kit.errors import GameError, JobError
@@ -97,7 +98,7 @@ def _followed(
         if step in (0, 1, FOLLOWED - 1) and (truths := (_facts(one), _facts(other)))[0] != truths[1]:
             seat = seats[chooser.integers(len(seats))]
             imagine = functools.partial(_imagined, program, (one, other), seat)
-            matters = functools.partial(_matters, one, other)
+            matters = functools.partial(_matters, program, one, other, seat)
             yield Lookalikes(seat, f"in game {one._game}, turn {one.state.turn}", truths, imagine, matters)
         move = legal[chooser.integers(len(legal))]
         one.play(move)
@@ -125,18 +126,30 @@ def _imagined(program: Program, matches: tuple[CompiledMatch, ...], seat: int, w
     return facts
 
 
-def _matters(one: CompiledMatch, other: CompiledMatch, name: str) -> bool:
-    """Whether play goes another way with only this field taken from the other game."""
-    field = name.removeprefix("state.")
-    for seed in range(8):
-        same, mixed, chooser = one.copy(), one.copy(), np.random.default_rng(seed)
-        mixed.state[field] = other.state[field]
-        with contextlib.suppress(JobError):  # the two fields may not fit together
-            for _ in range(PLAYED_ON):
-                if (same.payoffs, legal := same.legal) != (mixed.payoffs, mixed.legal):
-                    return True
-                if same.over:
-                    break
-                same.play(move := legal[chooser.integers(len(legal))])
-                mixed.play(move)
+def _matters(program: Program, one: CompiledMatch, other: CompiledMatch, seat: int, name: str) -> bool:
+    """Whether the seat's imagined games go two ways, both from the two games and with only this field exchanged."""
+    field, found = name.removeprefix("state."), set[int]()
+    for key in range(8):
+        first, second, mixed = one.copy(), other.copy(), one.copy()
+        second.chance.base.view(np.uint8)[:] = first.chance.base.view(np.uint8)
+        for match in (first, second, mixed) if program.game.redraw else ():
+            _redraw(program, match, seat, key)
+        mixed.state[field] = second.state[field]
+        with contextlib.suppress(JobError):  # the field may not fit the rest
+            future = _future(first, seat, key)
+            found.update(way for way, match in enumerate((second, mixed)) if _future(match, seat, key) != future)
+        if len(found) == 2:
+            return True
     return False
+
+
+def _future(match: CompiledMatch, seat: int, key: int) -> Hashable:
+    """The seat's next choices, and the payoffs, if everyone plays at random."""
+    choosers, choices = [np.random.default_rng([key, each]) for each in range(MOST_SEATS)], []
+    for _ in range(PLAYED_ON):
+        if (mover := match.seat) is None:
+            break
+        legal = match.legal
+        choices += [(legal, match.view(seat).tobytes())] * (mover == seat)
+        match.play(legal[choosers[mover].integers(len(legal))])
+    return tuple(choices[:FOLLOWED]), match.payoffs

@@ -9,10 +9,11 @@ import numpy as np
 from sim.engines.columns import Batch
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan, PolicySpec
-from sim.engines.python import pace
+from sim.engines.python import pace, slips
+from sim.engines.python.game import PythonGame
 from sim.engines.python.loop import Position, game_key
 from sim.engines.python.match import SteppedMatch
-from sim.engines.python.mistakes import ImaginedFault, blamed
+from sim.engines.python.mistakes import ImaginedFault, blamed, note_interruption
 from sim.engines.python.players import Seating, admitted, reseated
 from sim.engines.python.rows import Logs, RowWriter
 from sim.engines.python.stepped import SteppedGame
@@ -76,6 +77,9 @@ class SteppedEngine:
                 rows.add(position)
             except (Exception, SystemExit) as error:
                 raise blamed(error, plan, seed, number, position, log if len(games) == 1 else None) from error
+            except KeyboardInterrupt as interrupt:
+                note_interruption(interrupt, seed, number, position)
+                raise
         batch = rows.batch(games.start)
         batch.events = Logs(plan, games.start, logs) if events else None
         return batch
@@ -108,6 +112,9 @@ class SteppedEngine:
 
     def check_views(self, plan: Plan, seed: int) -> str:
         return self._game.check_views(plan, seed)
+
+    def check_names(self, plan: Plan, seed: int) -> str:
+        return slips.check_names(plan, seed) if isinstance(self._game, PythonGame) else ""
 
     def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
         return iter(()) if self._game.cannot_redraw else self._game.lookalikes(plan, seed)

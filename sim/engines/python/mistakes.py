@@ -1,5 +1,7 @@
 """Wording a mistake in a user's rules or policy: their own line, the game, and how to see it again."""
 
+import multiprocessing
+import sys
 import traceback
 from collections.abc import Sequence
 from typing import Any
@@ -73,6 +75,15 @@ def blamed(
     else:
         lines.append(_how_to_replay(plan, seed, number))
     return (GameError if seat is None else PolicyError)("\n".join(lines))
+
+
+def note_interruption(interrupt: KeyboardInterrupt, seed: int, number: int, position: Position | None) -> None:
+    """Say where Ctrl-C found the rules. A worker is about to be ended, so it says so itself."""
+    when = f"turn {position.game.turn}" if position else "during setup"
+    note = "\n".join([f"Stopped in game {number} of seed {seed}, {when}", *own_lines(interrupt)])
+    interrupt.add_note(note)
+    if multiprocessing.parent_process():
+        print(note, file=sys.stderr, flush=True)
 
 
 def _how_to_replay(plan: Plan, seed: int, number: int) -> str:

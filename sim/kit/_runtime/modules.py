@@ -80,5 +80,7 @@ def is_users(frame: FrameType) -> bool:
 def line_at(frame: FrameType, number: int) -> str:
     """A line of a frame's code, with its file and function, for a message."""
     code = frame.f_code
-    source = linecache.getline(code.co_filename, number).strip()
-    return f"{Path(code.co_filename).name}, line {number}, in {code.co_name}" + (f": {source}" if source else "")
+    # Code that has travelled to a worker has lost its file's name, which its globals keep.
+    file = frame.f_globals.get("__file__", "your code") if code.co_filename == "<dynamic-code>" else code.co_filename
+    source = linecache.getline(file, number).strip()
+    return f"{Path(file).name}, line {number}, in {code.co_name}" + (f": {source}" if source else "")

@@ -1,5 +1,10 @@
 """`boardsim check` on the usual mistakes in a Python game."""
 
+import collections
+import json
+import subprocess
+import sys
+
 import pytest
 
 import sim
@@ -118,3 +123,99 @@ def test_cards_and_moves_may_be_objects_of_your_own(one_process):
 
     assert failures(Cave) == ""
     assert sim.run(sim.Scenario(Cave, policy="mcts:budget=12"), 10, seed=1, jobs=1).games["won_0"].all()
+
+
+PLAIN = """
+import itertools, random, sys
+import numpy, pandas
+from sim import kit
+
+
+class Plain(kit.Rules):
+    points: list[int] = kit.column("Points.")
+    {member}
+
+    def setup(self):
+        self.points, self.die = [0 for seat in self.seats], kit.Die(self, 6)
+        {setup}
+
+    def legal(self, seat):
+        {legal}
+        return [1, 2, 3]
+
+    def play(self, seat, move):
+        self.points[seat] += move + self.die.roll()
+        {play}
+        if self.turn >= 6:
+            self.end(scores=self.points)
+        self.next_turn()
+"""
+
+
+def plain(folder, **lines):
+    (file := folder / "plain.py").write_text(PLAIN.format_map(collections.defaultdict(str, lines)))
+    return str(file)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ({"setup": "self.rng = random.Random(self.die.roll())"}, "self.rng has a generator of its own"),
+        ({"setup": "self.rng = random.Random(42)"}, "the same luck from a generator of your own, at plain.py, line 13"),
+        ({"play": "numpy.random.default_rng(1).random()"}, "the same luck"),
+        ({"member": "num_players = 4"}, "self.num_players says that 4 play, but the game has 2 seats"),
+        ({"setup": "self.players = 4"}, "Write players = 4 in the class"),
+        ({"play": "if self.turn == 6: self.winner = 0; self.end()"}, "self.winner is set, but all 20 games"),
+        (
+            {"setup": "d = list(range(20)); self.chance('d').shuffle(d); self.held = [d[:4], d[4:8]]"},
+            "self.held has each seat's cards in a plain list",
+        ),
+        ({"play": "return"}, "turn 1 never ends"),
+        (
+            {"play": "while self.turn == 3: move += 1"},
+            "a move never ends. After 100,000 lines it was at plain.py, line 21",
+        ),
+        ({"legal": "self.points[seat] += 1"}, "`legal` changed self.points."),
+        ({"play": "if move == 3: sys.exit()"}, "called sys.exit()"),
+    ],
+)
+def test_a_slip_that_would_give_wrong_figures_is_named(tmp_path, one_process, monkeypatch, lines, message):
+    monkeypatch.setattr(isolation, "MOST_LINES", 100_000)
+    assert message in failures(plain(tmp_path, **lines))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        {"setup": "self.order = itertools.cycle([1, 2, 3, 4])", "play": "self.points[seat] += next(self.order)"},
+        {"setup": "self.t = pandas.DataFrame({'a': [1, 2]})", "play": "self.t.loc[seat, 'a'] += 1"},
+        {"member": "players = 3", "setup": "self.num_players = self.players; self.winner = None"},
+    ],
+)
+def test_a_correct_game_passes(tmp_path, one_process, lines):
+    assert failures(plain(tmp_path, **lines)) == ""
+
+
+def test_ctrl_c_says_where_the_rules_were(tmp_path):
+    with pytest.raises(KeyboardInterrupt) as caught:
+        sim.run(sim.Scenario(plain(tmp_path, play="if self.turn == 2: raise KeyboardInterrupt")), 5, seed=1, jobs=1)
+    assert "game 0 of seed 1, turn 2\n  at plain.py, line 21, in play" in caught.value.__notes__[0]
+
+
+@pytest.mark.slow
+def test_a_worker_neither_spoils_json_nor_loses_the_name_of_the_file(tmp_path):
+    def run(game):
+        command = [sys.executable, "-c", "from sim.cli import main; main()", "run", game, "--games", "100"]
+        return subprocess.run([*command, "--jobs", "2", "--json"], capture_output=True, text=True)
+
+    done = run(plain(tmp_path, play="print('moved')"))
+    assert (json.loads(done.stdout)["games"], "moved" in done.stderr) == (100, True)
+    assert "at plain.py, line 21, in play" in run(plain(tmp_path, play="1 / 0")).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["river_trade", "high_pastures", "fire_watch"])
+def test_the_larger_examples_pass_and_a_search_plays_them(name, one_process):
+    game = MARKET.replace("night_market", name)
+    assert failures(game) == ""
+    assert sim.run(sim.Scenario(game, policy="mcts:budget=4"), 1, seed=1, jobs=1).games["outcome"][0] != "truncated"
