@@ -36,6 +36,7 @@ class Batch(dict[str, Any]):
     first = 0  # the number of its first game
     events: Events | None = None
     prospects: list[Any] | None = None  # from `Engine.play_on`
+    sources: tuple[str, ...] = ()  # of the rules' chance, where some was drawn anew
 
     @property
     def size(self) -> int:

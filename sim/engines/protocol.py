@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from sim.engines.chance import FreshChance
 from sim.engines.columns import Batch
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.match import Match
@@ -41,9 +42,12 @@ class Engine(Protocol):
     def prepare(self, plan: Plan, seed: int, stop: Stop) -> None:
         """Do once, before any worker starts, whatever is slow or likely to find a mistake."""
 
-    def play(self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False) -> Batch:
+    def play(
+        self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False, fresh: FreshChance | None = None
+    ) -> Batch:
         """The rows of these games, each of which depends only on the plan, the seed and its number.
 
+        With `fresh`, some chance is drawn anew, and the batch has no events but names its `sources` of chance.
         Several threads may call it at once. It raises PolicyError or GameError, or Cancelled soon after `stop` is set.
         """
 

@@ -140,7 +140,7 @@ class _Dispatch:
         prepared = set()
         for work in self._works:
             engine = self._job.engine(work.plans[0].game)
-            keep = bool(self._cache) and not (work.events or work.playouts)
+            keep = bool(self._cache) and not (work.events or work.playouts or work.fresh)
             for edges in work.runs(engine, 1 if keep else longest):
                 self._stop.check()
                 piece = Piece(work, edges, keep)

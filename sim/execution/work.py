@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from sim.engines.chance import FreshChance
 from sim.engines.choosing import engine_for
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
@@ -29,6 +30,7 @@ class Work:
     """The same games, played under each of some plans and then reduced.
 
     With `events`, the first plan's batches carry their events. With `playouts`, batches come from `Engine.play_on`.
+    `fresh` says, for each plan, what chance is drawn anew.
     """
 
     plans: tuple[Plan, ...]
@@ -38,6 +40,7 @@ class Work:
     first: int = 0
     events: bool = False
     playouts: int = 0
+    fresh: tuple[FreshChance, ...] = ()
 
     def batch_count(self, engine: Engine) -> int:
         """Workers play no part in the cuts, so sums come out the same for any."""
@@ -80,6 +83,8 @@ class Piece:
                 engine: Any = engine_of(plan.game)
                 if work.playouts:
                     batches.append(engine.play_on(plan, work.seed, games, stop, playouts=work.playouts))
+                elif work.fresh:
+                    batches.append(engine.play(plan, work.seed, games, stop, fresh=work.fresh[place]))
                 else:
                     batches.append(engine.play(plan, work.seed, games, stop, events=work.events and not place))
             total.add(work.reduce(work.plans, batches))

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from sim.engines.chance import FreshChance
 from sim.engines.columns import Batch
 from sim.engines.compiled import hiding, playing, playing_on, policies, setups, trial
 from sim.engines.compiled.events import EventLog
@@ -83,17 +84,19 @@ class CompiledEngine:
             trial.point_crashes_to_check(plan)
         self._program.load(plan)
 
-    def play(self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False) -> Batch:
+    def play(
+        self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False, fresh: FreshChance | None = None
+    ) -> Batch:
         try:
             log = EventLog(plan, 4096 + 64 * len(games)) if events else None
-            batch = playing.play(self._program, plan, seed, games, stop, log)
+            batch = playing.play(self._program, plan, seed, games, stop, log, fresh)
             if log and log.overflowed:
                 return playing.play(self._program, plan, seed, games, stop, EventLog(plan, log.count))
             return batch
         except JobError as error:
             explainable = error.__cause__ and not (self._checked or self.needs_processes(plan))
             if explainable and trial.has_users_kernels(self._program, plan):
-                playing.play(self._careful, plan, seed, games, stop)  # it fails again, and names the line
+                playing.play(self._careful, plan, seed, games, stop, fresh=fresh)  # it fails again, and names the line
             raise
 
     def play_on(self, plan: Plan, seed: int, games: range, stop: Stop, *, playouts: int) -> Batch:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.engines.chance import DECISIONS, FreshChance
 from sim.engines.compiled import imagining, payoffs
 from sim.engines.compiled.loop import Lane, Machine, Mode
 from sim.engines.compiled.numpy_policies import NumpySeats
@@ -59,6 +60,13 @@ class Lanes:
     @functools.cached_property
     def moves(self) -> Moves:
         return Moves(self.program.game, self.plan.labels)
+
+    def draw_anew(self, fresh: FreshChance) -> None:
+        """Give other keys to the streams of some sources."""
+        salts = np.array([fresh.salt(source) for source in self.program.stream_sources], np.uint64)
+        self._kept.append(keys := self.program.stream_keys ^ salts)
+        self.records["machine"]["stream_keys"] = keys.ctypes.data
+        self._seats["stream"] ^= np.uint64(fresh.salt(DECISIONS))
 
     def _stopping(self) -> dict[str, int]:
         stop = self._stop

@@ -105,6 +105,7 @@ class Order(Record):
     rows: Long
     ends: Long
     log: Long
+    salt_after_setup: Word  # if not 0, it gives all the streams another key once a game is set up
 
 
 class End(Record):
@@ -286,6 +287,8 @@ def begin(lane: Lane, order: Order) -> None:
     if order.log:
         log_at(order.log).game = lane.game
     call(lane.machine.start, (lane.state, lane.chance))
+    if order.salt_after_setup:
+        reset(lane, branch(order.key, lane.game) ^ order.salt_after_setup)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.engines.chance import FreshChance
 from sim.engines.columns import Batch
 from sim.engines.compiled import loop
 from sim.engines.compiled.events import EventLog
@@ -36,11 +37,22 @@ def lane_count(program: Program, plan: Plan, games: int) -> int:
     return max(1, min(games, MOST_LANES, LANE_MEMORY // each)) if side_by_side else 1
 
 
-def play(program: Program, plan: Plan, seed: int, games: range, stop: Stop, log: EventLog | None = None) -> Batch:
+def play(
+    program: Program,
+    plan: Plan,
+    seed: int,
+    games: range,
+    stop: Stop,
+    log: EventLog | None = None,
+    fresh: FreshChance | None = None,
+) -> Batch:
     game, lanes = program.game, Lanes(program, plan, plan.policies, lane_count(program, plan, len(games)), stop)
     rows, ends = np.zeros(len(games), dtype_of(game.row)), np.zeros(len(games), dtype_of(End))
     order = order_for(lanes, seed, games, log)
     order["rows"], order["ends"], address = rows.ctypes.data, ends.ctypes.data, order.ctypes.data
+    if fresh:
+        lanes.draw_anew(fresh)
+        order["salt_after_setup"] = fresh.salt_after_setup
 
     # All that the loop points to is named in here, so that it outlives an interrupted caller.
     def to_the_end(_kept: object = (order, rows, ends, log)) -> None:
@@ -61,6 +73,7 @@ def play(program: Program, plan: Plan, seed: int, games: range, stop: Stop, log:
             raise PolicyError(f'Policy "{spec.short}" wrote to `view.setup`. It may only read its view.')
     batch = batch_of(plan.columns, ends, rows, games.start)
     batch.events = log
+    batch.sources = tuple(dict.fromkeys(program.stream_sources)) if fresh else ()
     return batch
 
 

@@ -60,11 +60,16 @@ class Program:
         return self._addresses[function]
 
     @functools.cached_property
-    def _stream_keys(self) -> Any:
-        """A key for each stream of the chance record, from its name: adding a stream changes no other."""
+    def stream_sources(self) -> list[str]:
+        """For each stream of the chance record, the name of its field."""
         chance = self.game.chance
-        counts = {name: math.prod(dtype_of(chance)[name].shape) for name in fields_of(chance)}
-        return np.array([key_of(f"{name}[{i}]") for name, count in counts.items() for i in range(count)], np.uint64)
+        return [name for name in fields_of(chance) for _ in range(math.prod(dtype_of(chance)[name].shape))]
+
+    @functools.cached_property
+    def stream_keys(self) -> Any:
+        """A key for each stream of the chance record, from its name: adding a stream changes no other."""
+        names = self.stream_sources
+        return np.array([key_of(f"{name}[{at - names.index(name)}]") for at, name in enumerate(names)], np.uint64)
 
     def machine(self, plan: Plan) -> dict[str, int]:
         """The fields of `loop.Machine` that follow from the plan."""
@@ -85,8 +90,8 @@ class Program:
             "state_bytes": offset_of(game.state, "setup"),
             "view_bytes": offset_of(game.view, "setup"),
             "row_bytes": dtype_of(game.row).itemsize,
-            "stream_keys": self._stream_keys.ctypes.data,
-            "streams": len(self._stream_keys),
+            "stream_keys": self.stream_keys.ctypes.data,
+            "streams": len(self.stream_keys),
         }
 
     def redraw(self) -> int:

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from sim.engines.chance import FreshChance
 from sim.engines.columns import Batch
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan, PolicySpec
-from sim.engines.python import pace, slips
+from sim.engines.python import fresh_chance, pace, slips
 from sim.engines.python.game import PythonGame
 from sim.engines.python.loop import Position, game_key
 from sim.engines.python.match import SteppedMatch
@@ -62,19 +63,27 @@ class SteppedEngine:
         if any(spec.looks_ahead for spec in plan.chosen):
             interruptible(_load_tree)
 
-    def play(self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False) -> Batch:
+    def play(
+        self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False, fresh: FreshChance | None = None
+    ) -> Batch:
         self._refuse_peeking(plan)
         seating, rows = Seating(plan.policies, stop), RowWriter(plan)
         logs: list[list[Entry]] = []
+        sources: dict[str, None] = {}
         for number in games:
             key, position = game_key(seed, number), None
             log: list[Entry] | None = [] if events else None
             if log is not None:
                 logs.append(log)
             try:
-                position = Position.new(plan, Context(key, log))
+                if fresh:
+                    position, key = fresh_chance.begin(plan, key, fresh)
+                else:
+                    position = Position.new(plan, Context(key, log))
                 seating.seat(position, key).finish(stop)
                 rows.add(position)
+                if fresh:
+                    sources |= fresh_chance.sources_in(position)
             except (Exception, SystemExit) as error:
                 raise blamed(error, plan, seed, number, position, log if len(games) == 1 else None) from error
             except KeyboardInterrupt as interrupt:
@@ -82,6 +91,7 @@ class SteppedEngine:
                 raise
         batch = rows.batch(games.start)
         batch.events = Logs(plan, games.start, logs) if events else None
+        batch.sources = tuple(sources)
         return batch
 
     def play_on(self, plan: Plan, seed: int, games: range, stop: Stop, *, playouts: int) -> Batch:

@@ -84,7 +84,8 @@ class OneEach(Choice):
 
     def deal(self, game: Rules, places: Sequence[int | None]) -> None:
         cards = getattr(game, self.table)
-        pack = iter(in_order_of(game._context.stream(f"deal of {self.name}").word(), _undealt(cards, places)))
+        stream = game._context.stream(f"deal of {self.name}", self.name)
+        pack = iter(in_order_of(stream.word(), _undealt(cards, places)))
         rows = tuple(next(pack) if place is None else cards[place] for place in places)
         setattr(game, self.name, rows)
         for seat, row in enumerate(rows) if game._context.log is not None else ():

@@ -39,7 +39,7 @@ class Die:
             stream = self._streams[seat]
         except (KeyError, TypeError):
             seat = None if hasattr(seat, "__len__") else seat  # seats that play together roll as one
-            stream = self._context.stream(f"{self.name}[{seat}]")
+            stream = self._context.stream(f"{self.name}[{seat}]", self.name)
             if seat is not None:
                 self._streams[seat] = stream
         face = self._faces[(stream.words or stream.refill_below(len(self._faces))).pop()]

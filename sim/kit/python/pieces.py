@@ -303,7 +303,8 @@ class Deck(Pile):
         super().__init__(game, cards, owner=owner, name=name)
         name = name or getattr(cards, "table", "deck")
         self._refill = refill
-        self._stream = game._context.stream(game._context.unique(f"shuffles of {name}, seat {owner}"))
+        unique = game._context.unique(shuffles := f"shuffles of {name}, seat {owner}")
+        self._stream = game._context.stream(unique, name + unique.removeprefix(shuffles))
         self.shuffle()
 
     def shuffle(self, *piles: Iterable[Any], top: int | None = None, bottom: int | None = None) -> None:

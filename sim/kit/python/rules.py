@@ -34,7 +34,8 @@ class Context:
         self.turned_up: list[Any] = []  # every card that all have seen come out of hiding
         self.names: list[str] = []
 
-    def stream(self, name: str) -> Stream:
+    def stream(self, name: str, source: str = "") -> Stream:
+        """`source` is what the rules call the deck, die or stream that this is a part of."""
         if name not in self.streams:
             self.streams[name] = Stream(self.key, name)
         return self.streams[name]
@@ -176,7 +177,7 @@ class Rules:
         Further arguments, such as the turn, name a stream of their own. What it gives then does not depend on how
         much was drawn before, so two variants of the game keep the same luck.
         """
-        stream = self._context.stream(f"{name}: {words_for(place)}")
+        stream = self._context.stream(f"{name}: {words_for(place)}", name)
         return StreamRandom(stream, self._context.shuffled)
 
     def note(self, text: str, /, seat: int | None = None, **details: Any) -> None:
