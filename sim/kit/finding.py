@@ -8,7 +8,7 @@ import io
 import pickle
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ class Played(Protocol):
     def seats(self) -> pd.DataFrame:
         """One row for each game and seat."""
 
-    def summary(self, by: str | None = None) -> pd.DataFrame:
+    def summary(self, by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """Each metric's estimate and interval."""
 
     def events(self, games: int = ...) -> pd.DataFrame:

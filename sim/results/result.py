@@ -18,6 +18,7 @@ from sim.execution.reducers import ALL, Tally
 from sim.execution.stopping import play_run, size_of_run
 from sim.execution.workers import Workers, workers_for
 from sim.inputs.arguments import argument, game_count
+from sim.inputs.values import is_list
 from sim.kit._runtime.modules import is_own
 from sim.kit.errors import InputError, did_you_mean
 from sim.kit.finding import Finding
@@ -98,14 +99,15 @@ class Result:
         """Every dial with its value and source."""
         return inputs_frame(self.manifest["inputs"])
 
-    def summary(self, by: str | None = None) -> pd.DataFrame:
+    def summary(self, by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """Each metric's estimate, the low and high ends of its 95% interval, and the n games behind it.
 
         Parameters
         ----------
-        by : str, optional
+        by : str or list of str, optional
             A column of `games`, for every metric within each of its values; or one of `seats`, such as "seat" or
             "policy", for wins, payoff and the seats' own numbers. The index is then the value and the metric.
+            Several columns give each combination of their values, by seat if any of them is a column of `seats` alone.
 
         Examples
         --------
@@ -113,14 +115,22 @@ class Result:
         >>> float(result.summary(by="won").loc[(True, "won"), "estimate"])
         1.0
         """
-        if by is None:
+        wanted = list(by) if is_list(by) else [] if by is None else [by]
+        if not wanted:
             return self._tally().frame()
-        if isinstance(by, str) and by in self.games:
-            return games_summary(self.games, self._columns, by)
-        if isinstance(by, str) and by in (seats := self.seats):
-            return seats_summary(seats, by)
-        names = list(dict.fromkeys([*self.games, *self.seats]))
-        raise InputError(f'There is no column "{by}".{did_you_mean(by, names)} There are: {", ".join(names)}.')
+        wanted = list(dict.fromkeys(map(str, wanted)))
+        if all(name in self.games for name in wanted):
+            return games_summary(self.games, self._columns, wanted)
+        seats = self.seats
+        names = list(dict.fromkeys([*self.games, *seats]))
+        for name in wanted:
+            if name not in names:
+                raise InputError(
+                    f'There is no column "{name}".{did_you_mean(name, names)} There are: {", ".join(names)}.'
+                )
+        of_games = self.games[[name for name in wanted if name not in seats]]
+        repeated = of_games.iloc[np.repeat(np.arange(len(of_games)), seats_in(self.manifest))]
+        return seats_summary(seats.join(repeated.reset_index(drop=True)), wanted)
 
     def plot(self, ax: Axes | None = None, *, column: str | None = None) -> Axes:
         """How the games divide over a column: by default the winner, the outcome or the game's own bands."""

@@ -42,8 +42,8 @@ def seats_frame(games: pd.DataFrame, specs: tuple[ColumnSpec, ...], policies: Se
     return pd.DataFrame(columns)
 
 
-def games_summary(games: pd.DataFrame, specs: tuple[ColumnSpec, ...], by: str) -> pd.DataFrame:
-    """Every metric, within each value of a column of the games."""
+def games_summary(games: pd.DataFrame, specs: tuple[ColumnSpec, ...], by: list[str]) -> pd.DataFrame:
+    """Every metric, within each combination of some columns of the games."""
     names = [name for name, metric in metrics_of(specs).items() if metric.printed]
     return _stacked(
         by,
@@ -54,9 +54,9 @@ def games_summary(games: pd.DataFrame, specs: tuple[ColumnSpec, ...], by: str) -
     )
 
 
-def seats_summary(seats: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Wins, payoff and each seat's own numbers, within each value of a column of the seats."""
-    names = [name for name in seats.columns[3:] if name != by and seats[name].dtype != "category"]
+def seats_summary(seats: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Wins, payoff and each seat's own numbers, within each combination of some columns of the seats."""
+    names = [name for name in seats.columns[3:] if name not in by and seats[name].dtype != "category"]
     return _stacked(by, [(value, {name: _by_game(part, name) for name in names}) for value, part in _groups(seats, by)])
 
 
@@ -73,17 +73,21 @@ def _by_game(seats: pd.DataFrame, name: str) -> Estimate:
     return intervals.clipped(found, 0, 1) if is_share else found
 
 
-def _groups(table: pd.DataFrame, by: str) -> list[tuple[object, pd.DataFrame]]:
-    if (count := table[by].nunique()) > MOST_GROUPS:
+def _groups(table: pd.DataFrame, by: list[str]) -> list[tuple[tuple[object, ...], pd.DataFrame]]:
+    groups = table.groupby(by, observed=True, dropna=False)
+    if groups.ngroups > MOST_GROUPS:
+        widest = max(by, key=lambda name: table[name].nunique())
+        together = f", and these columns have {groups.ngroups:,} combinations" if by[1:] else ""
         raise InputError(
-            f'"{by}" has {count:,} values. Cut it into ranges with pandas.cut, and summarise by that column.'
+            f'"{widest}" has {table[widest].nunique():,} values{together}. Cut it into ranges with pandas.cut, and '
+            "summarise by that column."
         )
-    return list(table.groupby(by, observed=True, dropna=False))
+    return list(groups)
 
 
-def _stacked(by: str, groups: list[tuple[object, dict[str, Estimate]]]) -> pd.DataFrame:
+def _stacked(by: list[str], groups: list[tuple[tuple[object, ...], dict[str, Estimate]]]) -> pd.DataFrame:
     import pandas as pd
 
-    keys = [(value, name) for value, estimates in groups for name in estimates]
+    keys = [(*value, name) for value, estimates in groups for name in estimates]
     rows = [estimate for _, estimates in groups for estimate in estimates.values()]
-    return pd.DataFrame(rows, pd.MultiIndex.from_tuples(keys, names=[by, "metric"]), Estimate._fields)
+    return pd.DataFrame(rows, pd.MultiIndex.from_tuples(keys, names=[*by, "metric"]), Estimate._fields)

@@ -134,3 +134,15 @@ def test_a_payoff_can_be_the_metric_of_any_analysis():
     assert "second player's average payoff" in str(sim.sweep(pig, {"goal": [5, 50]}, 500, metric="payoff_1", seed=1))
     assert "second player's payoff" in str(sim.assumptions(pig, metric="payoff_1", games=100, seed=1))
     assert len(sim.run(sim.Scenario(COIN), 7).seats) == 7
+
+
+def test_a_summary_by_several_columns_has_each_combination():
+    result = sim.run(sim.Scenario("echo"), 400, seed=1)
+    games, summary = result.games, result.summary(by=["won", "correct"])
+    assert summary.index.names == ["won", "correct", "metric"]
+    expected = games.groupby(["won", "correct"])["score"].mean()
+    assert summary.xs("score", level="metric")["estimate"].to_dict() == pytest.approx(expected.to_dict())
+    by_seat = result.summary(by=["seat", "correct"]).loc[1].xs("won", level="metric")
+    assert by_seat["estimate"].to_dict() == pytest.approx(games.groupby("correct")["won"].mean().to_dict())
+    with pytest.raises(sim.InputError, match='no column "corect"'):
+        result.summary(by=["seat", "corect"])
