@@ -1,12 +1,18 @@
 """OpenSpiel's games through our engine."""
 
 import math
+import random
 
 import pyspiel
 import pytest
 
 import sim
-from sim.engines.openspiel.game import REDRAWN
+from sim.checking.redraws import check_redraws
+from sim.engines.choosing import engine_for
+from sim.engines.lookalikes import first_peek
+from sim.engines.openspiel.lookalikes import lookalikes
+from sim.engines.openspiel.redrawing import REDRAWS, resampled
+from sim.scenario.scenario import plan_of
 from tests.support import SIGMAS, assert_share
 
 
@@ -64,13 +70,63 @@ def test_mcts_never_loses_tic_tac_toe_to_random():
 def test_a_search_says_so_where_it_would_have_to_peek():
     with pytest.raises(sim.InputError, match="cannot play openspiel:liars_dice without peeking"):
         sim.Scenario("openspiel:liars_dice", policy="mcts")
-    with pytest.raises(sim.InputError, match="would peek"):
+    with pytest.raises(sim.InputError, match="without peeking"):
         run("goofspiel", 1, imp_info=True, policy="mcts")
     with pytest.raises(AttributeError, match="hides"):
         _ = sim.Scenario("openspiel:kuhn_poker").start().view().state
 
 
-@pytest.mark.parametrize("name", sorted(REDRAWN))
+THREE_SEATS = {"numPlayers": 3, "blind": "100 50 0", "stack": "1200 1200 1200", "firstPlayer": "3 1"}
+VARIANTS = [
+    ("bargaining", {"prob_end": 0.2}),
+    ("leduc_poker", {"suit_isomorphism": True, "players": 3}),
+    ("universal_poker", {**THREE_SEATS, "numHoleCards": 2}),
+]
+
+
+@pytest.mark.parametrize(("name", "dials"), [*((name, {}) for name in REDRAWS if name != "bargaining"), *VARIANTS])
+def test_a_redraw_that_is_allowed_passes_the_check_and_serves_a_search(name, dials):
+    plan = plan_of(sim.Scenario(f"openspiel:{name}", **dials))
+    assert "imagined alike" in check_redraws(engine_for(plan.game), plan, 1)
+    for pair in lookalikes(plan, 2):
+        own = f"seat {pair.seat}'s view"
+        assert pair.imagine(0, 1)[own] == pair.truths[0][own]
+    assert len(run(name, 5, policy="mcts:budget=5", **dials).games) == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "dials"),
+    [("oh_hell", {}), ("euchre", {}), ("hearts", {}), ("gin_rummy", {"hand_size": 3})],
+)
+def test_a_redraw_that_the_check_finds_to_peek_is_refused(name, dials, monkeypatch):
+    """Random play of gin rummy comes to laying off only with small hands."""
+    with pytest.raises(sim.InputError, match="without peeking"):
+        sim.Scenario(f"openspiel:{name}", "mcts")
+    monkeypatch.setitem(REDRAWS, name, resampled)
+    assert (
+        "follows what it cannot see"
+        in first_peek(lookalikes(plan_of(sim.Scenario(f"openspiel:{name}", **dials)), 1))[1]
+    )
+
+
+def test_leduc_without_suits_redraws_a_card_by_the_copies_that_are_left():
+    state = pyspiel.load_game("leduc_poker", {"suit_isomorphism": True}).new_initial_state()
+    for action in (0, 2, 1, 1, 1):  # a jack, a king, two calls, and a queen on the board
+        state.apply_action(action)
+    uniform = random.Random(1).random
+    cards = [REDRAWS["leduc_poker"](state, 0, uniform).history()[1] for _ in range(4000)]
+    for card, share in enumerate([1 / 4, 1 / 4, 1 / 2]):
+        assert_share(cards.count(card), 4000, share)
+
+
+def test_parameters_on_which_openspiel_crashes_end_in_a_message():
+    for name, dials in [("universal_poker", {"numPlayers": 3}), ("connect_four", {"rows": 0})]:
+        with pytest.raises(sim.InputError, match=f"refuses {name} with .*it crashes"):
+            sim.Scenario(f"openspiel:{name}", **dials)
+    assert run("universal_poker", 5, **THREE_SEATS).seats["seat"].max() == 2
+
+
+@pytest.mark.parametrize("name", sorted(REDRAWS))
 def test_a_redraw_changes_what_is_hidden_and_nothing_else(name):
     match = sim.Scenario(f"openspiel:{name}").start(2)
     position, seat = match._position, match.seat

@@ -12,6 +12,8 @@ from typing import Any, SupportsIndex
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.openspiel.lookalikes import lookalikes
 from sim.engines.openspiel.position import Spiel, View, hides
+from sim.engines.openspiel.redrawing import REDRAWS
+from sim.engines.openspiel.trial import fault_in
 from sim.engines.plan import Plan
 from sim.engines.python.copying import clone
 from sim.engines.python.stepped import SteppedGame, blank
@@ -33,19 +35,6 @@ PATHS = re.compile(r".*_(file|root)")  # not dials, so that a stored result can 
 NOT_RULES = re.compile(r"ansi|obs(?!ervation_noise)|egocentric|string_rep|colored|seed$")
 MAX_TURNS = 100_000  # OpenSpiel ends its games itself
 
-REDRAWN = {
-    "bargaining",
-    "blackjack",
-    "euchre",
-    "gin_rummy",
-    "hearts",
-    "kuhn_poker",
-    "leduc_poker",
-    "oh_hell",
-    "universal_poker",
-}
-"""Games whose `resample_from_infostate` works. That of some others keeps the truth, or does not return."""
-
 NO_REDRAW = "it hides things, and OpenSpiel has no dependable way to draw them again"
 
 Parameters = tuple[tuple[str, Any], ...]
@@ -61,14 +50,16 @@ def _pyspiel() -> Any:
 
 @functools.lru_cache(maxsize=256)
 def _loaded(name: str, parameters: Parameters) -> Any:
-    try:
-        loaded = _pyspiel().load_game(name, dict(parameters))
-        loaded.new_initial_state()
-    except (RuntimeError, ValueError, IndexError) as error:
+    """The parameters have passed `_tried`."""
+    return _pyspiel().load_game(name, dict(parameters))
+
+
+def _tried(name: str, parameters: Parameters, *, playing: bool = False) -> Any:
+    if parameters and (fault := fault_in(name, parameters, playing=playing)):
         given = ", ".join(f"{key}={value!r}" for key, value in parameters)
-        reason = " ".join(re.sub(r"\S+\.(cc|h):\d+", "", str(error)).split())
-        raise InputError(f"OpenSpiel refuses {name} with {given}: {reason}") from None
-    return loaded
+        reason = " ".join(re.sub(r"\S+\.(cc|h):\d+", "", fault).split())
+        raise InputError(f"OpenSpiel refuses {name} with {given}: {reason}")
+    return _loaded(name, parameters)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -81,7 +72,9 @@ class OpenSpielGame(SteppedGame):
         return named, (self.short_name,)
 
     def configure(self, dials: Dials) -> tuple[Parameters, tuple[str, ...]]:
-        return _parameters(self.short_name, vars(dials)), ()
+        parameters = _parameters(self.short_name, vars(dials))
+        _tried(self.short_name, parameters, playing=True)
+        return parameters, ()
 
     def begin(self, setup: Parameters, context: Context) -> Spiel:
         loaded = _loaded(self.short_name, setup)
@@ -109,17 +102,21 @@ class OpenSpielGame(SteppedGame):
         return hides(game.state.get_game())
 
     def redraw(self, game: Any, seat: int, key: int) -> None:
-        if not self.hides(game):
-            return
-        if self.short_name not in REDRAWN:
-            raise InputError(f"Imagined games of {self.name} would peek: with these dials {NO_REDRAW}.")
-        game.state = game.state.resample_from_infostate(seat, Stream(key, "redraw").uniform)
+        if self.hides(game):
+            game.state = REDRAWS[self.short_name](game.state, seat, Stream(key, "redraw").uniform)
 
     def check_views(self, plan: Plan, seed: int) -> str:
         return "its views are OpenSpiel's own"
 
+    def would_peek(self, plan: Plan) -> str:
+        if self.cannot_redraw or not hides(_loaded(self.short_name, plan.setup)):
+            return ""
+        is_subgame = self.short_name == "universal_poker" and dict(plan.setup).get("handReaches")
+        return f"with these dials {NO_REDRAW}." if is_subgame or self.short_name not in REDRAWS else ""
+
     def lookalikes(self, plan: Plan, seed: int) -> Iterator[Lookalikes]:
-        return lookalikes(plan, seed) if hides(_loaded(self.short_name, plan.setup)) else iter(())
+        redraws = hides(_loaded(self.short_name, plan.setup)) and not self.would_peek(plan)
+        return lookalikes(plan, seed) if redraws else iter(())
 
     def name_of(self, game: Any, seat: int, move: Any) -> str:
         return str(game.state.action_to_string(seat, move))
@@ -155,7 +152,7 @@ def _pairs(given: Mapping[str, Any]) -> Parameters:
 
 
 def _default(name: str, key: str, given: Parameters) -> Any:
-    loaded = _loaded(name, given)
+    loaded = _tried(name, given)
     usual = _kinds()[name].parameter_specification[key]
     return loaded.num_players() if key in SEAT_COUNTS else loaded.get_parameters().get(key, usual)
 
@@ -168,7 +165,7 @@ def _dial(name: str, key: str, usual: Any) -> Dial[Any]:
                 break
             with contextlib.suppress(InputError):  # the later dials may make it valid
                 if (value := getattr(earlier, _dial_name(each))) != _default(name, each, _pairs(given)):
-                    _loaded(name, _pairs({**given, each: value}))
+                    _tried(name, _pairs({**given, each: value}))
                     given[each] = value
         return _default(name, key, _pairs(given))
 
@@ -219,7 +216,7 @@ def named(name: str) -> OpenSpielGame:
     together = kind.utility.name == "IDENTICAL" or kind.max_num_players == 1
 
     def loaded(dials: Dials) -> Any:
-        return _loaded(name, _parameters(name, vars(dials)))
+        return _tried(name, _parameters(name, vars(dials)))
 
     def headline(dials: Dials) -> list[str]:
         game = loaded(dials)
@@ -247,7 +244,7 @@ def named(name: str) -> OpenSpielGame:
         events={},
         headline=headline,
         max_turns=MAX_TURNS,
-        cannot_redraw=NO_REDRAW if hides(usual) and name not in REDRAWN else "",
+        cannot_redraw=NO_REDRAW if hides(usual) and name not in REDRAWS else "",
         seconds_a_call=2e-6,
     )
     game.home.entry_point = f"{__name__}:{name}"  # it counts as installed, and is found again by its name

@@ -11,7 +11,7 @@ from sim.engines.python.loop import Position, game_key
 from sim.kit.python.rules import Context
 from sim.kit.python.streams import branch
 
-GAMES, STEPS, CHANGES = 12, 300, 25
+GAMES, STEPS, CHANGES, OPENING = 12, 300, 50, 12
 
 
 def lookalikes(plan: Plan, seed: int) -> Iterator[Lookalikes]:
@@ -23,7 +23,8 @@ def lookalikes(plan: Plan, seed: int) -> Iterator[Lookalikes]:
             stops.append(position.copy())
             position.play(seat, chooser.choice(position.legal(seat)))
         for _ in range(CHANGES if stops else 0):
-            one = chooser.choice([stops[-1], *chooser.choices(stops, k=3)])
+            # An opening and an ending have rules of their own, such as passing cards and laying them off.
+            one = chooser.choice([stops[-1], *chooser.choices(stops[:OPENING], k=2), *chooser.choices(stops, k=2)])
             other = one.copy()
             game: Any = other.game
             if (state := _changed(game.state, chooser)) is None or state.current_player() != game.seat:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sim.engines.openspiel.redrawing import drawn
 from sim.kit.python.rules import Rules
 
 CHANCE, TOGETHER, OVER = -1, -2, -4  # what OpenSpiel gives for the current player
@@ -46,12 +47,7 @@ class Spiel(Rules):
             self.next_turn(seat)
 
     def _draw(self) -> None:
-        left = self._context.stream("chance").uniform()
-        for outcome, probability in self.state.chance_outcomes():
-            if probability > 0:
-                chosen, left = outcome, left - probability
-                if left < 0:
-                    break
+        chosen = drawn(self.state, self._context.stream("chance").uniform)
         if self._context.log is not None:
             words = self.state.action_to_string(CHANCE, chosen)
             self._context.log.append((self.turn, None, "chance", f"Chance: {words}", {"move": words}))
