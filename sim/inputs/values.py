@@ -112,6 +112,10 @@ def number_or_nan(value: Any, decimal_commas: bool = False) -> float:
         return math.nan
 
 
+def is_number(value: Any) -> bool:
+    return not math.isnan(number_or_nan(value))
+
+
 def span(low: float, high: float) -> str:
     if math.isinf(low):
         return "of any size" if math.isinf(high) else f"up to {high:,.10g}"

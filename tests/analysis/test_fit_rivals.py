@@ -90,6 +90,7 @@ def test_a_file_with_no_winner_in_any_play_draws_a_caution(tmp_path):
     assert caution not in str(sim.fit(sim.Scenario(Lantern), tmp_path / "one.xml", {"luck": (0, 1)}, **FEW))
 
 
+@pytest.mark.slow
 def test_factions_are_used_whatever_order_the_log_lists_them_in(tmp_path):
     # With even seating Monks win 1/4 + edge/2, so 65 wins in 100 mean an edge of 0.8. The winner is listed first.
     orders = [["Monks", "Pirates"]] * 65 + [["pirates", "monks"]] * 35

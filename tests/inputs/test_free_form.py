@@ -156,14 +156,22 @@ def test_a_card_with_only_a_name_is_kept_where_others_lack_cells_too(read):
 
 @pytest.mark.parametrize("right", [["name", "cost"], ["Kind", "Count"]])
 def test_tables_side_by_side_are_refused_until_a_range_is_named(read, right):
-    book = xlsx([["name", "cost", None, *right], ["A", 1, None, "P", 7], ["B", 2, None, "Q", 8], ["C", 3]])
-    with pytest.raises(sim.InputError, match=r'side by side.*"b.xlsx#Sheet!A1:B4"'):
+    book = xlsx([["name", "cost", None, *right], ["A", 1, None, "P", 7], ["B", 2, None, "Q", 8], ["C", 3], ["D", 4]])
+    with pytest.raises(sim.InputError, match=r'side by side.*"b.xlsx#Sheet!A1:B5"'):
         read(book, "b.xlsx#Sheet")
-    assert read(book, "b.xlsx#Sheet!A1:B4") == read(book, "b.xlsx#A:B") == (("A", 1), ("B", 2), ("C", 3))
+    assert read(book, "b.xlsx#Sheet!A1:B5") == read(book, "b.xlsx#A:B") == (("A", 1), ("B", 2), ("C", 3), ("D", 4))
     rows = read(book, "b.xlsx#'Sheet'!$D$1:$E$2")
     assert (rows, rows.numbers, rows._headings[right[0].lower()]) == ((("P", 7),), (2,), (3, right[0]))
     assert read("a,b,,a,b\n1,2,,3,4", "t.csv#D1:E9") == ((3, 4),)
-    assert len(read("name,cost,,effect,amount\nA,1,,,\nB,2,,draw,1")[0]) == 4
+    spaced = read("name,cost,,effect,amount\nA,1,,draw,1\nB,2,,coins,1\nC,3,,,")
+    assert spaced[0] == ("A", 1, "draw", 1)
+    assert "If two stand side by side" in spaced.reading
+
+
+def test_a_word_for_copies_over_text_is_a_column_like_any_other(tmp_path):
+    (tmp_path / "t.csv").write_text("Name,Pieces\nHut,2 wood\nWall,1 stone")
+    game = game_of(str(tmp_path / "t.csv"))
+    assert sim.Scenario(game, cards=[{"name": "Keep", "pieces": "gold"}]).dials["cards"] == (("Keep", "gold"),)
 
 
 def test_an_ods_time_is_read_from_its_value(read):

@@ -224,6 +224,7 @@ def test_a_log_dressed_at_random_gives_the_same_plays(read, seed):
 def test_plays_of_one_day_by_different_people_stay_apart(read):
     plays = read("echo", "Date,Who,Score\n1 May,Ann,4\n1 May,Bo,7\n2 May,Ann,5\n2 May,Bo,9")
     assert of(plays, "score") == [4, 7, 5, 9]
+    assert of(read("echo", "Date,Players,Score\n1 May,2,4\n1 May,2,4\n2 May,2,5\n2 May,2,5"), "score") == [4, 4, 5, 5]
     for heading in ("Who", "Table"):
         assert of(read("echo", f"Game,{heading},Score\n1,A,5\n2,A,6\n1,B,3\n2,B,9"), "score") == [5, 6, 3, 9]
 

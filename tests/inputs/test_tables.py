@@ -72,6 +72,7 @@ SHEET = [
         'Notes,Copies,Moon,Pair,Stars,Name\n"two\nlines",3,,,2,café\nremark only\n,2,Y,map,1,half',
         CLEAN.replace("half,", CLEAN.split("\n")[0] + "\nhalf,"),
         workbook(Tiles=SHEET),
+        workbook(Tiles=SHEET, Notes=[["Print on thick card"], ["Ask Kim"]]),
     ],
     ids=lambda content: repr(content)[:40],
 )

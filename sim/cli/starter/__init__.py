@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import keyword
-import math
 import re
 import statistics
 import string
@@ -157,13 +156,13 @@ class _Cards:
             f'{self._rows.where(row, self._heading(column))}: "{cell}" is not a number. Give the card one to start '
             "with, or name other columns with --cost and --points."
             for row, cell in enumerate(self.columns[column])
-            if cell and cell not in values.DASHES and math.isnan(values.number_or_nan(cell))
+            if cell and cell not in values.DASHES and not values.is_number(cell)
         )
 
     def _lacking(self, role: str) -> str:
         """A new column of ones, unless the sheet has the column with a word among its numbers."""
         for column in filter(None, [self._likely(role, [name for name in self.columns if name != "name"])]):
-            if not all(math.isnan(values.number_or_nan(cell)) for cell in self.columns[column]):
+            if any(map(values.is_number, self.columns[column])):
                 self._refuse_words(column)
         return self._add(role, [1] * len(self._rows))
 
@@ -214,7 +213,7 @@ class _Cards:
         def typed(value: Any) -> str:
             if not isinstance(value, str):
                 return "" if value is None else brief(value) if isinstance(value, bool) else str(value)
-            is_formula = value.startswith(FORMULA_STARTS) and math.isnan(values.number_or_nan(value))
+            is_formula = value.startswith(FORMULA_STARTS) and not values.is_number(value)
             return f"'{value}" if is_formula and value not in values.DASHES else value
 
         sheet = self._sheet.without({number for number, _ in self._sheet.rows} - set(self._rows.numbers))

@@ -32,12 +32,18 @@ def column_letters(place: int) -> str:
     return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
-def chosen_sheet(wanted: str, names: Sequence[str], filled: Iterable[str], path: Path) -> str:
-    """The sheet of that name or, with no name, the only one that is visible and `filled`."""
+def chosen_sheet(wanted: str, names: Sequence[str], widths: Iterable[tuple[str, int]], path: Path) -> str:
+    """The sheet of that name or, with no name, the first with cells, if later ones hold no table but only notes.
+
+    `widths` has, for each visible sheet, the most cells that a row fills.
+    """
     if wanted:
         found = [name for name in names if name == wanted] or [n for n in names if name_key(n) == name_key(wanted)]
         if not found:
             raise InputError(f'{path} has no sheet "{wanted}".{did_you_mean(wanted, names)}')
-    elif len(found := list(filled) or [names[0]]) > 1:
-        raise InputError(f'{path} has several sheets ({", ".join(found)}). Name one, as in "{path.name}#{found[0]}".')
-    return found[0]
+        return found[0]
+    filled = {name: width for name, width in widths if width} or {names[0]: 2}
+    first, tables = next(iter(filled)), [name for name, width in filled.items() if width > 1] or list(filled)
+    if tables != [first]:
+        raise InputError(f'{path} has several sheets ({", ".join(filled)}). Name one, as in "{path.name}#{tables[0]}".')
+    return first

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from odf import opendocument, style, table, teletype, text
+from odf import opendocument, style, table, teletype
 from odf.namespaces import OFFICENS, TABLENS
 from pytimeparse.timeparse import timeparse
 
@@ -22,9 +22,10 @@ def read_ods(content: bytes, sheet: str, path: Path) -> Grid:
     pages = {page.getAttribute("name"): page for page in book.spreadsheet.getElementsByType(table.Table)}
     looks = book.automaticstyles.getElementsByType(style.TableProperties)
     unseen = {each.parentNode.getAttribute("name") for each in looks if each.getAttribute("display") == "false"}
-    filled = (n for n, p in pages.items() if p.getAttribute("stylename") not in unseen and p.getElementsByType(text.P))
+    visible = (name for name, page in pages.items() if page.getAttribute("stylename") not in unseen)
+    widths = ((name, max((len(r) - r.count(None) for r in _rows(pages[name], Grid())), default=0)) for name in visible)
     grid = Grid()
-    grid.rows = _rows(pages[chosen_sheet(sheet, list(pages), filled, path)], grid)
+    grid.rows = _rows(pages[chosen_sheet(sheet, list(pages), widths, path)], grid)
     return grid
 
 
@@ -43,7 +44,7 @@ def _rows(page: Any, grid: Grid) -> Iterator[list[Any]]:
             cells += [value] * min(_times(cell, "columns-repeated"), room)
         while cells and cells[-1] is None:
             cells.pop()
-        for each in range(given + 1, number + 1) if cells else ():
+        for each in range(given + 1, min(number, 10 * limits.ROWS + 1) + 1) if cells else ():
             if row.getAttribute("visibility") in ("collapse", "filter"):
                 grid.hidden_rows.add(each)
             yield cells if each >= first else []

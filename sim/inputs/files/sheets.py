@@ -30,6 +30,8 @@ Recognise = Callable[[Sequence[str]], int]
 
 @dataclass(frozen=True)
 class Sheet:
+    """Each row is as wide as the header."""
+
     origin: str
     header: list[str]
     rows: Numbered
@@ -38,20 +40,21 @@ class Sheet:
     file: str = ""  # its full path
     name: str = ""  # its origin, without the folder
     doubts: tuple[str, ...] = ()  # sentences, which quote no cell
+    overlong: tuple[int, ...] = ()  # the rows of a text file that a stray separator may have shifted
 
     def column(self, place: int) -> list[Any]:
-        return [cells[place] if place < len(cells) else None for _, cells in self.rows]
+        return [cells[place] for _, cells in self.rows]
 
     def with_column(self, place: int, column: Iterable[Any]) -> "Sheet":
-        rows: Numbered = [
-            (number, [*cells[:place], *[None] * (place - len(cells)), cell, *cells[place + 1 :]])
-            for (number, cells), cell in zip(self.rows, column, strict=True)
-        ]
-        return replace(self, rows=rows)
+        rows = zip(self.rows, column, strict=True)
+        return replace(self, rows=[(number, [*row[:place], cell, *row[place + 1 :]]) for (number, row), cell in rows])
 
     def without(self, numbers: Iterable[int]) -> "Sheet":
         dropped = set(numbers)
         return replace(self, rows=[row for row in self.rows if row[0] not in dropped])
+
+    def doubting(self, sentence: str) -> "Sheet":
+        return replace(self, doubts=(*self.doubts, sentence)) if sentence else self
 
     def spare(self, used: Iterable[int]) -> list[int]:
         """The places of the other columns that hold anything."""
@@ -80,9 +83,8 @@ def read_sheet(source: Any, recognise: Recognise, *, name: str, folder: Path = P
         records = [row._asdict() if hasattr(row, "_asdict") else row for row in source]
         if all(isinstance(record, Mapping) for record in records):
             keys = list(dict.fromkeys(key for record in records for key in record))
-            return Sheet(
-                name, list(map(str, keys)), _filled((list(map(r.get, keys)) for r in records), name), name=name
-            )
+            rows = _filled((list(map(record.get, keys)) for record in records), name)
+            return Sheet(name, list(map(str, keys)), rows, name=name)
     raise InputError(f"{name}: give a CSV, TSV, xlsx or ods file, a DataFrame, or a list of dicts.")
 
 
@@ -116,7 +118,7 @@ def _from_file(location: str, recognise: Recognise, folder: Path, header: int) -
         sheet = replace(_under_header(origin, rows, recognise, header), decimal_commas=commas, separator=separator)
         if encoding == "cp1252":
             assumed = "It is not UTF-8, so Western European letters were assumed. If any are wrong, save it as UTF-8."
-            sheet = replace(sheet, doubts=(*sheet.doubts, assumed))
+            sheet = sheet.doubting(assumed)
     return replace(sheet, file=os.path.abspath(path), name=tidy(path.name + suffix, 100))
 
 
@@ -140,8 +142,7 @@ def _as_shown(sheet: Sheet, grid: Grid, recognise: Recognise) -> Sheet:
     """A merged cell counts in each row that it covers, and a hidden row is left out."""
     named = [place for place, heading in enumerate(sheet.header) if heading.strip()]
     used = [place for place in named if recognise([sheet.header[place]])] or named
-    width = max(map(len, [sheet.header, *(cells for _, cells in sheet.rows)]))
-    rows = {number: [*cells, *[None] * (width - len(cells))] for number, cells in sheet.rows}
+    width, rows = len(sheet.header), {number: list(cells) for number, cells in sheet.rows}
     # A row with nothing of its own is only the second line of a tall one.
     own = [number for number, cells in rows.items() if not all(values.is_blank(cells[place]) for place in used)]
     for top, left, bottom, right in grid.merges:
@@ -153,13 +154,11 @@ def _as_shown(sheet: Sheet, grid: Grid, recognise: Recognise) -> Sheet:
         places = range(left, min(right + 1, width) if spreads else left + 1)
         for number in own[bisect.bisect_left(own, top) : bisect.bisect_right(own, bottom)]:
             rows[number][places.start : places.stop] = [value] * len(places)
-    doubts = list(sheet.doubts)
     if hidden := [number for number in rows if number in grid.hidden_rows]:
         if len(hidden) == len(rows):
             raise InputError(f"{sheet.origin}: every row is hidden or filtered out. Show those that count.")
-        doubts.append(f"Left out as hidden or filtered: {rows_named(hidden)}. Show a row to have it count.")
-    header = [*sheet.header, *[""] * (width - len(sheet.header))]
-    return replace(sheet, header=header, rows=list(rows.items()), doubts=tuple(doubts)).without(hidden)
+        sheet = sheet.doubting(f"Left out as hidden or filtered: {rows_named(hidden)}. Show a row to have it count.")
+    return replace(sheet, rows=list(rows.items()), overlong=()).without(hidden)
 
 
 def _fit(text: str, separator: str, recognise: Recognise) -> tuple[int, int, int]:
@@ -226,7 +225,16 @@ def _under_header(origin: str, rows: Numbered, recognise: Recognise, stated: int
         if len(cells) >= max(2, len(filled[-1]) / 2) and any(map(str.isdigit, cells))
     ]
     doubts = (f"Left out, being above the header: {rows_named(above)}.",) if above else ()
-    return Sheet(origin, header, body, doubts=doubts)
+    overlong = tuple(number for number, row in body if _is_shifted(row[len(header) - 1 :]))
+    width = max(len(row) for _, row in rows[place:])
+    body = [(number, [*row, *[None] * (width - len(row))]) for number, row in body]
+    return Sheet(origin, header + [""] * (width - len(header)), body, doubts=doubts, overlong=overlong)
+
+
+def _is_shifted(end: Sequence[Any]) -> bool:
+    """Whether a row goes on past its last column, unless with words after a number, which are a note."""
+    beyond = [values.is_number(cell) for cell in end[1:] if not values.is_blank(cell)]
+    return bool(beyond) and (any(beyond) or not values.is_number(end[0]))
 
 
 def _header_among(rows: Sequence[Sequence[str]], recognise: Recognise) -> int:

@@ -42,8 +42,8 @@ def _read_xlsx(content: bytes, sheet: str, path: Path) -> Grid:
     saved = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     for page in saved.worksheets:
         page.reset_dimensions()  # some programs write wrong ones, and rows beyond them would be lost
-    filled = (page.title for page in saved.worksheets if page.sheet_state == "visible" and _has_cells(page))
-    name = chosen_sheet(sheet, [page.title for page in saved.worksheets], filled, path)
+    widths = ((page.title, _width(page)) for page in saved.worksheets if page.sheet_state == "visible")
+    name = chosen_sheet(sheet, [page.title for page in saved.worksheets], widths, path)
     typed = openpyxl.load_workbook(io.BytesIO(content))[name]
     return Grid(
         ([_value(cell, typed) for cell in row] for row in saved[name].iter_rows()),
@@ -52,8 +52,8 @@ def _read_xlsx(content: bytes, sheet: str, path: Path) -> Grid:
     )
 
 
-def _has_cells(page: Any) -> bool:
-    return any(cell is not None for row in page.iter_rows(max_row=limits.ROWS, values_only=True) for cell in row)
+def _width(page: Any) -> int:
+    return max((len(row) - row.count(None) for row in page.iter_rows(max_row=limits.ROWS, values_only=True)), default=0)
 
 
 def _value(cell: Any, typed: Any) -> Any:

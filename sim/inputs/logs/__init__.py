@@ -183,6 +183,12 @@ class PlayReader:
             row["winners"] = cells["winners"]
         remarks = self.plays.remarks
         remarks["stood for several plays but gave one result, and so count once"] += play.repeats > 1
+        remarks["marked a winner, which says nothing without seats, scores or roles"] += (
+            "winners" in cells and not row.keys() & {"winner", "winners"}
+        )
+        remarks['had scores, but the game has no column "score" for each seat'] += (
+            "scores" in cells.keys() - self.readers
+        )
         remarks["had an expansion that the model lacks"] += not all(map(self._is_ours, play.expansions))
         return row
 

@@ -175,7 +175,12 @@ class PlaySheet:
         own = [name for name, place in results.items() if not _most([self._agree(place, run) for run in shared])]
         place, wins = self._wins(shared) if self.rivals else (-1, [])
         rivalry = self.rivals and (wins or (person is not None and (numbered or (marks and self.each["scores"]))))
-        if not rivalry and (len(own) >= (len(results) if self.rivals else 1) or len(runs) < 2 or not (marks or sizes)):
+        # Under a heading of any other name, players are known by differing within each play.
+        spare = self.sheet.spare([*self.used, *marks])
+        known = numbered or person is not None or any(not any(self._agree(p, run) for run in shared) for p in spare)
+        one_result = len(own) < (len(results) if self.rivals else 1) and (marks or sizes)
+        fewest = 4 if set(results) == {"won"} and not sizes else 2  # a few wins and losses agree by chance
+        if not rivalry and not (known and one_result and len(runs) >= fewest):
             advice = "If a row is one player's, add the columns Play, with a number for each play, and Player."
             self.reading.doubts.append(f"Each row was counted as a play. {advice}")
             return [], []
@@ -218,7 +223,7 @@ class PlaySheet:
         for name, places in self.each.items():
             if len(cells := [cell for place in places for cell in filled[place]]) > 1 and not grouped:
                 play.cells |= {name: cells, "players": play.cells.get("players") or len(cells)}
-        if not all(values.is_blank(c) for index in run for c in self.sheet.rows[index][1][len(self.sheet.header) :]):
+        if any(self.sheet.rows[index][0] in self.sheet.overlong for index in run):
             play.excluded = "it has more cells than the header; quote cells that hold the separator"
         return play
 

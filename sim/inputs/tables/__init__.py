@@ -2,10 +2,8 @@
 
 import datetime
 import functools
-import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -37,7 +35,7 @@ def read_table(source: Any, dial: Table[Any], folder: Path = Path(), *, announce
     given = Given.of(source, dial.name)
     columns = Columns(dial, given)
     sheet = read_sheet(given.file, columns.recognise, name=dial.name, folder=folder, header=given.header)
-    return rows_of(free_form.with_corner(sheet), columns, announce=announce)
+    return rows_of(free_form.with_corner(sheet, columns.mapping) if columns.free else sheet, columns, announce=announce)
 
 
 @functools.cache
@@ -75,15 +73,17 @@ def rows_of(sheet: Sheet, columns: Columns, *, announce: bool) -> Rows[Any]:
         raise InputError(f"{sheet.origin}: there are no rows below the header. Add at least one.")
     # A declared table is troubled by a neighbour only if that has some of its headings.
     twice = sum(columns.recognise([cell]) for cell in sheet.header) > columns.recognise(sheet.header)
-    if sheet.file and (columns.free or twice) and (first := free_form.side_by_side(sheet)):
-        page = sheet_in(sheet.name)[1].partition("!")[0]
-        example = f"{sheet_in(sheet.name)[0]}{f'{page}!' if page and ':' not in page else '#'}{first}"
-        raise InputError(f'{sheet.origin}: it has tables side by side. Name the range of one, as in "{example}".')
+    sheet = free_form.one_table(sheet) if sheet.file and (columns.free or twice) else sheet
     places = columns.places(sheet)
     # This is how scenarios and results store a table, and what was once played must always load.
     stored = isinstance(given.file, list | tuple) and set(sheet.header) <= {*dial.row._fields, *given.columns}
-    problems, ignored = list(_overlong(sheet)), some(map(sheet.title, sheet.spare(places.values())))
-    notes = [n for n, cells in sheet.rows if all(values.is_blank(cells[p]) for p in places.values() if p < len(cells))]
+    problems = [
+        f"{sheet.origin}, row {number}: there are more cells than the header has columns. "
+        "Put quotes round a cell that holds the separator, such as a decimal comma, and give notes a heading."
+        for number in sheet.overlong
+    ]
+    ignored = some(map(sheet.title, sheet.spare(places.values())))
+    notes = [n for n, cells in sheet.rows if all(values.is_blank(cells[p]) for p in places.values())]
     if notes and len(notes) == len(sheet.rows) and dial.least:
         raise InputError(f"{sheet.origin}: its columns {', '.join(places)} are empty.")
     sheet = _settled(sheet.without(notes), columns, places)
@@ -137,9 +137,7 @@ def _settled(sheet: Sheet, columns: Columns, places: Mapping[str, int]) -> Sheet
             cells = [str(c).removesuffix(" 00:00:00") if isinstance(c, datetime.date) else c for c in cells]
         else:
             continue
-        sheet = replace(
-            sheet.with_column(places[heading.name], cells), doubts=sheet.doubts + ((doubt,) if doubt else ())
-        )
+        sheet = sheet.with_column(places[heading.name], cells).doubting(doubt)
     return sheet
 
 
@@ -165,9 +163,7 @@ def _typed(
                 problems.append(fault)
             else:
                 try:
-                    fields[heading.name] = heading.read(
-                        cells[place] if place < len(cells) else None, sheet.decimal_commas
-                    )
+                    fields[heading.name] = heading.read(cells[place], sheet.decimal_commas)
                 except Unreadable as error:
                     problems.append(f"{sheet.where(number, place)}: {error}")
         pieces += max(fields.get("copies") or 1, 1)
@@ -190,21 +186,6 @@ def _split_keys(rows: Rows[Any], dial: Table[Any]) -> Iterator[str]:
         for key in (getattr(row, heading.name) for row in rows if heading.is_key and heading.kind is str):
             if key and (letters := folded(key).replace(" ", "")) and first.setdefault(letters, key) != key:
                 yield f'Under {heading.name}, "{tidy(first[letters])}" and "{tidy(key)}" count as different.'
-
-
-def _overlong(sheet: Sheet) -> Iterator[str]:
-    """Words after a last column of numbers are a note. Any other cell there may come of a stray separator."""
-    width = len(sheet.header)
-    for number, cells in sheet.rows:
-        extra = [cell for cell in cells[width - 1 :] if not values.is_blank(cell)]
-        numeric = [not math.isnan(values.number_or_nan(cell)) for cell in extra]
-        if not all(map(values.is_blank, cells[width:])) and not (
-            numeric[0] and not any(numeric[1:]) and len(extra) > 1
-        ):
-            yield (
-                f"{sheet.origin}, row {number}: there are more cells than the header has columns. "
-                "Put quotes round a cell that holds the separator, such as a decimal comma, and give notes a heading."
-            )
 
 
 def plain_rows(rows: Sequence[Any]) -> list[dict[str, Any]]:

@@ -10,9 +10,10 @@ from typing import Any
 
 from sim.inputs import values
 from sim.inputs.files.grids import column_letters
-from sim.inputs.files.sheets import Sheet
+from sim.inputs.files.sheets import Sheet, sheet_in
 from sim.inputs.reading import rows_named, tidy
 from sim.inputs.words import folded, heading_key, vocabulary
+from sim.kit.errors import InputError
 
 ALIASES = {"qty": "copies", "count": "copies", "quantity": "copies"}
 COUNTS = vocabulary(
@@ -29,8 +30,9 @@ def attribute_names(header: Sequence[str], mapping: Mapping[Any, Any]) -> list[s
     typed = [unicodedata.normalize("NFKC", mapped.get(heading_key(cell), cell)).casefold() for cell in header]
     words = ["_".join(re.findall(r"[^\W_]+", cell)) or "number" if values.text(cell) else "" for cell in typed]
     names: list[str] = []
-    for name in words:
-        if (name in ALIASES or folded(name) in COUNTS) and "copies" not in (*words, *names):
+    for name, cell in zip(words, header, strict=True):
+        counts = (name in ALIASES or folded(name) in COUNTS) and heading_key(cell) not in mapped
+        if counts and "copies" not in (*words, *names):
             name = "copies"
         name = "".join(sign for sign in name if f"_{sign}".isidentifier()) or (name and "number")
         name = f"{name}_" if keyword.iskeyword(name) else name if name.isidentifier() or not name else f"column_{name}"
@@ -39,35 +41,39 @@ def attribute_names(header: Sequence[str], mapping: Mapping[Any, Any]) -> list[s
     return names
 
 
-def with_corner(sheet: Sheet) -> Sheet:
+def with_corner(sheet: Sheet, mapping: Mapping[Any, Any]) -> Sheet:
     """A blank heading before the others, over words that differ, heads the rows' names."""
     corner = next((place for place, cell in enumerate(sheet.header) if cell.strip()), 0) - 1
-    cells = sheet.column(corner) if corner >= 0 and "name" not in map(heading_key, sheet.header) else []
+    cells = sheet.column(corner) if corner >= 0 and "name" not in attribute_names(sheet.header, mapping) else []
     if cells and len(set(cells)) == len(cells) and all(re.search(r"[^\W\d]", str(cell or "")) for cell in cells):
         return replace(sheet, header=[*sheet.header[:corner], "name", *sheet.header[corner + 1 :]])
     return sheet
 
 
-def side_by_side(sheet: Sheet) -> str:
-    """The range of the first table, if the headings begin again, or go on past an empty column over other rows."""
+def one_table(sheet: Sheet) -> Sheet:
+    """An empty column among the headings draws a remark. If they begin again, or head other rows, it is refused."""
     keys = list(map(heading_key, sheet.header))
     named = [place for place, key in enumerate(keys) if key]
-    rows = {p: {n for n, cells in sheet.rows if p < len(cells) and not values.is_blank(cells[p])} for p in named}
-    for count in range(2, len(named) - 1):
-        before, after = named[:count], named[count:]
+    rows = {place: {number for number, cells in sheet.rows if not values.is_blank(cells[place])} for place in named}
+    for before, after in ((named[:count], named[count:]) for count in range(2, len(named) - 1)):
         left, right = (set().union(*(rows[place] for place in side)) for side in (before, after))
         again = [keys[place] for place in before[:2]] == [keys[place] for place in after[:2]]
-        ends_early = len(right) > 1 and all(rows[p] == right for p in after) and min(left - right or [0]) > max(right)
-        apart = right - left or ends_early or keys[after[0]] == keys[before[0]]
-        if left and (again or (after[0] > before[-1] + 1 and apart)):
-            return f"{column_letters(before[0])}1:{column_letters(before[-1])}{max(left)}"
-    return ""
+        if left and (again or after[0] - 1 not in (*before, *sheet.spare(named))):
+            file, page = sheet_in(sheet.name)
+            page = re.sub(r"!?[$\w]+:.*", "", page).removeprefix("#")
+            cells = f"{column_letters(before[0])}1:{column_letters(before[-1])}{max(left)}"
+            advice = f'name the range of one, as in "{file}#{page and page + "!"}{cells}".'
+            short = right and 2 * len(right) <= len(left) and min(left - right) > max(right) > min(right)
+            if again or right - left or short or keys[after[0]] == keys[before[0]]:
+                raise InputError(f"{sheet.origin}: it has tables side by side, so {advice}")
+            return sheet.doubting(f"It was read as one table. If two stand side by side, {advice}")
+    return sheet
 
 
 def without_sections(sheet: Sheet, places: Mapping[str, int]) -> Sheet:
     """A row with one cell of text is a heading or a footnote, if all cards have a number or three cells."""
-    filled = {n: {p for p in places.values() if p < len(row) and not values.is_blank(row[p])} for n, row in sheet.rows}
-    lone = [n for n, row in sheet.rows if len(filled[n]) == 1 and math.isnan(values.number_or_nan(row[min(filled[n])]))]
+    filled = {n: {p for p in places.values() if not values.is_blank(row[p])} for n, row in sheet.rows}
+    lone = [n for n, row in sheet.rows if len(filled[n]) == 1 and not values.is_number(row[min(filled[n])])]
     cards = sheet.without([*lone, *(number for number in filled if not filled[number])])
     if not lone or not cards.rows:
         return sheet
@@ -75,9 +81,9 @@ def without_sections(sheet: Sheet, places: Mapping[str, int]) -> Sheet:
     telling = len(always) > 2 or any(kind_of(cards.column(place), sheet)[0] in (int, float) for place in always)
     if telling and len(lone) <= len(cards.rows):
         remark = f"Left out as headings or notes: {rows_named(lone)}. For a card, fill in a second cell."
-        return replace(sheet.without(lone), doubts=(*sheet.doubts, remark))
+        return sheet.without(lone).doubting(remark)
     remark = f"Only one cell is filled in {rows_named(lone)}. Each counts as a card, so delete any heading or note."
-    return replace(sheet, doubts=(*sheet.doubts, remark))
+    return sheet.doubting(remark)
 
 
 def settled(cells: Sequence[Any], sheet: Sheet, stated: str | None = None) -> tuple[list[Any], str]:

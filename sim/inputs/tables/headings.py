@@ -100,7 +100,7 @@ def headings_of(row: Any) -> dict[str, Heading]:
 def fault_in(sheet: Sheet, row: tuple[int, Sequence[Any]], place: int) -> str:
     """A message, if a cell holds a spreadsheet's error, or a formula with no saved value."""
     number, cells = row
-    if place >= len(cells) or not values.is_error(cells[place]):
+    if not values.is_error(cells[place]):
         return ""
     start = f"{sheet.where(number, place)}: cell {column_letters(place)}{number} holds"
     if cells[place] == UNCALCULATED:
@@ -165,7 +165,9 @@ class Columns:
     def _keys(self, header: Sequence[str]) -> list[str]:
         """For each of a sheet's headings, the key of the column that it names."""
         if self.free:
-            return list(map(heading_key, attribute_names(header, self.mapping)))
+            return list(
+                map(heading_key, attribute_names(header, {key: key for key in self.dial.row._fields} | self.mapping))
+            )
         taken = set(map(heading_key, self.mapping.values()))
         keys = [key if key in self.headings else ALIASES.get(key, key) for key in map(heading_key, header)]
         usual = ["" if key in taken else key for key in keys]

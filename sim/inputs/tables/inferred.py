@@ -31,22 +31,28 @@ def is_sheet(value: object) -> bool:
 
 
 def _recognise(cells: Sequence[str]) -> int:
-    """One such word may as well be in a title or on a card."""
+    """One such word may as well be in a title or on a card, and so may two beside a number."""
+    if any(map(values.is_number, cells)):
+        return 0
     return max(len(USUAL_HEADINGS.intersection(map(folded, cells))) - 1, 0)
 
 
 def any_sheet(given: Given, name: str, folder: Path) -> Sheet:
-    return free_form.with_corner(read_sheet(given.file, _recognise, name=name, folder=folder, header=given.header))
+    sheet = read_sheet(given.file, _recognise, name=name, folder=folder, header=given.header)
+    return free_form.with_corner(sheet, given.columns)
 
 
 def table_from(source: Any, name: str, folder: Path) -> Table[Any]:
     given = Given.of(source, name)
     sheet = any_sheet(given, name, folder)
+    for place, heading in enumerate(sheet.header):
+        if folded(heading) in free_form.COUNTS and not any(map(values.is_number, sheet.column(place))):
+            given = replace(given, columns={heading: heading, **given.columns})  # "Pieces" of text are no copies
     places = {column: at for at, column in enumerate(free_form.attribute_names(sheet.header, given.columns)) if column}
+    if not given.header and len(places) > 1 and all(map(values.is_number, filter(None, sheet.header[1:]))):
+        sheet = sheet.doubting('Its headings are numbers. If they are a card, add a header; if not, state "header".')
     cards, stated = free_form.without_sections(sheet, places), given.stated(places)
-    cards = cards.without(
-        n for n, row in cards.rows if all(values.is_blank(row[p]) for p in places.values() if p < len(row))
-    )
+    cards = cards.without(n for n, row in cards.rows if all(values.is_blank(row[p]) for p in places.values()))
     hints, when_blank, faults, doubts = {}, {}, {}, list(sheet.doubts)
     for column, place in places.items():
         cells = cards.column(place)

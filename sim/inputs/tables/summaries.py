@@ -79,7 +79,7 @@ def among_components(
     usual = {place for place in worded if place != name and sum(place in row for row in words) >= len(words) - 1}
     real, start = np.ones(len(labels), bool), 0
     for index, ((number, cells), label) in enumerate(zip(sheet.rows, labels, strict=True)):
-        nameless = 0 <= name < len(cells) and values.is_blank(cells[name])
+        nameless = name >= 0 and values.is_blank(cells[name])
         lacking = not usual <= set(words[index])  # a word that every other row has
         if not (marked[index] or nameless or lacking or index in (0, len(labels) - 1)):
             continue
