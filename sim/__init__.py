@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sim.kit.errors import GameError as GameError
     from sim.kit.errors import InputError as InputError
     from sim.kit.errors import PolicyError as PolicyError
+    from sim.learning.learn import learn as learn
     from sim.results.result import Result as Result
     from sim.results.result import load as load
     from sim.results.result import run as run
@@ -40,6 +41,7 @@ _HOMES = {
     "Scenario": "sim.scenario.scenario",
     "load": "sim.results.result",
     "run": "sim.results.result",
+    "learn": "sim.learning.learn",
     "explore": "sim.explorer.explorer",
     **{home.rpartition(".")[2]: f"sim.analysis.{home}" for home in _ANALYSES},
 }

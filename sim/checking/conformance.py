@@ -12,6 +12,8 @@ from sim.engines.choosing import engine_for
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
 from sim.engines.protocol import Engine
+from sim.execution.pupils import with_players
+from sim.execution.workers import workers_for
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.errors import GameError, InputError, PolicyError
 from sim.scenario.planning import changed
@@ -35,6 +37,7 @@ class Verdict:
 
 class Conformance:
     def __init__(self, plan: Plan, games: int) -> None:
+        (plan,) = with_players([plan], workers_for(None))
         self.plan, self.games = plan, games
         self.engine, self.fast = engine_for(plan.game, checked=True), engine_for(plan.game)
         self.by_policy = [plan, *(changed(plan, {"policy": name}) for name in policies_of(plan.game))]

@@ -78,7 +78,7 @@ class Ask:
         if self.chart:
             storage.write_chart(finding, self.chart)
         if save:
-            finding.scenario.save(save)
+            (finding if hasattr(finding, "save") else finding.scenario).save(save)
         if self.as_json:
             plain = {name: value for name, value in parts.items() if isinstance(value, bool | int | float | str | None)}
             rows = {

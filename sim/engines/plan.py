@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.engines.columns import ColumnSpec, columns_of
+from sim.engines.network.player import Player
 from sim.engines.standings import rival_count
 from sim.inputs.dials import brief
 from sim.kit._runtime.fingerprint import digest
@@ -14,7 +15,7 @@ from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Dial, Dials
 from sim.kit.declaring.sources import YOURS, Source
 
-WITHOUT, ROLLOUT = "without", "rollout"
+WITHOUT, ROLLOUT, JUDGE, LEARNED = "without", "rollout", "judge", "learned"
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +30,12 @@ class PolicySpec:
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     without: tuple[str, ...] = ()
     rollout: "PolicySpec | None" = None
+    judge: "PolicySpec | None" = None  # what scores a search's positions, in place of playing them out
+
+    # A learned player, whose digest is `code`. The policy LEARNED has none until its first games are due.
+    player: Player | None = field(default=None, compare=False)
+    advisor: "PolicySpec | None" = None
+    records: bool = False
 
     # The engine fills in the rest. A parameter's dial is None where its type is unknown.
     parameters: Mapping[str, Dial[Any] | None] = field(default_factory=dict, compare=False)
@@ -53,6 +60,8 @@ class PolicySpec:
         if self.rollout:
             typed[ROLLOUT] = self.rollout.name
             typed |= {f"{ROLLOUT}.{name}": value for name, value in self.rollout.typed().items()}
+        if self.judge:
+            typed[JUDGE] = self.judge.name
         return typed
 
     @property
@@ -61,19 +70,27 @@ class PolicySpec:
         return self.naming_files(lambda file: file.name)
 
     def naming_files(self, place: Callable[[Path], str]) -> str:
-        """As `str`, with another path for its file and for that of its rollout policy."""
-        name = self.name.replace(str(self.file), place(self.file)) if self.file else self.name
-        rollout = self.rollout
-        if rollout and rollout.file:
-            rollout = replace(rollout, name=rollout.name.replace(str(rollout.file), place(rollout.file)))
-        return str(replace(self, name=name, rollout=rollout))
+        """As `str`, with another path for its file and for those of its rollout policy and judge."""
+
+        def moved(part: PolicySpec | None) -> Any:
+            if not (part and part.file):
+                return part
+            return replace(part, name=part.name.replace(str(part.file), place(part.file)))
+
+        return str(replace(moved(self), rollout=moved(self.rollout), judge=moved(self.judge)))
 
     @property
     def parts(self) -> tuple["PolicySpec", ...]:
-        """The policy, and its rollout policy if it has one."""
-        return (self, self.rollout) if self.rollout else (self,)
+        """The policy, and any rollout policy and judge that it has."""
+        return tuple(part for part in (self, self.rollout, self.judge) if part)
+
+    @property
+    def is_learned(self) -> bool:
+        return getattr(self.target, "__module__", "") == "sim.engines.learned"
 
     def takes(self, name: str) -> bool:
+        if name == JUDGE and self.looks_ahead and self.name == "mcts":
+            return True
         return name == WITHOUT or name in self.parameters or (self.looks_ahead and name.split(".")[0] == ROLLOUT)
 
 

@@ -1,6 +1,6 @@
 """What an engine does for the packages above it, whatever its rules are written in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from sim.engines.chance import FreshChance
@@ -56,6 +56,12 @@ class Engine(Protocol):
 
         At each turn's first decision, so many copies are played to the end by the plan's policies, with chance of their
         own. Where anything is hidden, the copies are redrawn for each seat in rotation.
+        """
+
+    def survey(self, plans: Sequence[Plan], seed: int) -> dict[str, Any]:
+        """What a learned player needs, as JSON, to turn the positions of these variants into features.
+
+        Raises InputError if it could see a secret.
         """
 
     def start(self, plan: Plan, seed: int, game: int) -> Match:

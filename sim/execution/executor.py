@@ -6,7 +6,7 @@ import itertools
 import os
 import time
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sim.engines.columns import Batch
@@ -14,6 +14,7 @@ from sim.engines.plan import Plan
 from sim.execution import reducers
 from sim.execution.batch_cache import BatchCache
 from sim.execution.job import Job, as_one_job
+from sim.execution.pupils import with_players
 from sim.execution.reducers import ALL, Tally, Total
 from sim.execution.sizing import sized
 from sim.execution.work import Piece, Task, Work
@@ -57,6 +58,10 @@ class Executor:
         """A seed that shares no games with the user's, or with one for another purpose."""
         return int(digest(self.seed, *purpose), 16)
 
+    def prepare(self, plans: Sequence[Plan]) -> None:
+        """Have any learned player train on over some plans, which stand for all that the job is yet to play."""
+        with_players(plans, self.workers, spanning=True)
+
     def stream(self, works: Sequence[Work]) -> Generator[tuple[int, Any], None, None]:
         """For each batch in order, the index of its work and its figure."""
         with contextlib.closing(self._figures(works, merging=False)) as figures:
@@ -75,12 +80,20 @@ class Executor:
 
     def _figures(self, works: Sequence[Work], *, merging: bool) -> Generator[tuple[int, int, Any], None, None]:
         with as_one_job() as job, job.step() as stop:
+            works = self._with_players(works)
             if not self.workers.quiet:
                 job.expect(sum(work.count * len(work.plans) for work in works))
             places = {work: place for place, work in enumerate(works)}
             for piece, figure in _Dispatch(works, self.workers, job, stop).figures(merging=merging):
                 job.advance(_size(piece))
                 yield places[piece.work], piece.batches, figure
+
+    def _with_players(self, works: Sequence[Work]) -> Sequence[Work]:
+        plans = list(dict.fromkeys(plan for work in works for plan in work.plans))
+        if (ready := with_players(plans, self.workers)) is plans:
+            return works
+        instead = dict(zip(plans, ready, strict=True))
+        return [replace(work, plans=tuple(instead[plan] for plan in work.plans)) for work in works]
 
     def tallies(
         self, plans: Sequence[Plan], *, games: int | None = None, seed: int | None = None, only: Sequence[str] = (ALL,)
@@ -99,6 +112,7 @@ class Executor:
 def play_with_events(plan: Plan, seed: int, games: range) -> Batch:
     """One batch, in this process, with every event."""
     with as_one_job() as job, job.step() as stop:
+        (plan,) = with_players([plan], workers_for(None))
         job.engine(plan.game).prepare(plan, seed, stop)
         return job.engine(plan.game).play(plan, seed, games, stop, events=True)
 

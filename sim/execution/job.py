@@ -2,7 +2,7 @@
 
 import contextlib
 import contextvars
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from sim.engines.choosing import engine_for
@@ -10,6 +10,7 @@ from sim.engines.protocol import Engine
 from sim.execution.cluster import Cluster, connected
 from sim.execution.packing import Packer
 from sim.execution.progress import is_watched, progress_bar
+from sim.execution.pupils import Pupil
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.declaring.description import Description
 
@@ -24,6 +25,8 @@ class Job:
         self._engines: dict[Description, Engine] = {}
         self._clusters: dict[str, Cluster] = {}
         self._bar: Any = None
+        self.pupils: dict[Hashable, Pupil] = {}
+        self.is_learning = False
 
     def cancel(self) -> None:
         """Make the analysis raise Cancelled, soon and on its own thread."""
@@ -58,6 +61,22 @@ class Job:
             self._bar = self._exits.enter_context(progress_bar())
         if self._bar is not None:
             self._bar.total += games
+
+    def show(self, played: int, to_come: int) -> None:
+        """Move the bar on, for work that only estimates how much of it is left."""
+        self.expect(0)
+        self.advance(played)
+        if self._bar is not None:
+            self._bar.total = self._bar.n + to_come
+
+    @contextlib.contextmanager
+    def without_learning(self) -> Iterator[None]:
+        """In this block every learned player plays as it is."""
+        before, self.is_learning = self.is_learning, True
+        try:
+            yield
+        finally:
+            self.is_learning = before
 
     def advance(self, games: int) -> None:
         if self._bar is not None:

@@ -11,7 +11,8 @@ import nbformat
 
 from sim.engines.choosing import engine_for
 from sim.execution.cluster import connected
-from sim.execution.workers import Workers
+from sim.execution.pupils import with_players
+from sim.execution.workers import Workers, workers_for
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.intervals import Z
 from sim.reporting import history
@@ -50,10 +51,11 @@ async def _start_a_kernel() -> None:
 def _games_a_second(chapter: Chapter) -> float:
     engine, games = engine_for(chapter.plan.game), 1
     with Stop() as stop:
-        engine.prepare(chapter.plan, 0, stop)
+        (plan,) = with_players([chapter.plan], workers_for(None))
+        engine.prepare(plan, 0, stop)
         while True:
             started = time.perf_counter()
-            engine.play(chapter.plan, 0, range(games), stop)
+            engine.play(plan, 0, range(games), stop)
             if (taken := time.perf_counter() - started) > 0.05:
                 return games / taken
             games *= 4

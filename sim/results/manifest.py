@@ -16,8 +16,12 @@ from typing import Any
 from sim.engines.columns import DEALT, ColumnSpec
 from sim.engines.plan import Plan
 from sim.engines.standings import rival_count
+from sim.execution.job import as_one_job
+from sim.execution.pupils import with_players
+from sim.execution.workers import workers_for
 from sim.inputs.dials import plain
 from sim.kit.errors import InputError
+from sim.kit.phrases import capital
 from sim.scenario.planning import changed, plan_from
 from sim.scenario.provenance import input_records
 from sim.scenario.registry import is_installed
@@ -63,6 +67,15 @@ def manifest_of(plan: Plan, seed: int, games: int, precision: float | None) -> d
         "versions": versions(),
         "made": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
     }
+    if any(part.is_learned for part in plan.policy_parts):
+        with as_one_job() as job:
+            with_players([plan], workers_for(None))
+            pupils = list(job.pupils.values())
+        remarks = [
+            each for pupil in pupils for each in (*(f"{capital(doubt)}." for doubt in pupil.doubts()), pupil.training())
+        ]
+        manifest["players"] = [pupil.player.digest for pupil in pupils]
+        manifest["cautions"] = [*plan.cautions, *filter(None, dict.fromkeys(remarks))]
     return dict(json.loads(json.dumps(manifest)))
 
 
@@ -95,7 +108,7 @@ def seats_in(manifest: Mapping[str, Any]) -> int:
 def plan_in(manifest: Mapping[str, Any]) -> Plan:
     """The plan of a loaded result. A file names only installed things, so that opening it never runs its code."""
     names = [manifest["game"], *manifest["policies"]]
-    if manifest["users_code"] or not is_installed(manifest["game"]) or ".py" in str(names).lower():
+    if manifest["users_code"] or not is_installed(manifest["game"]) or re.search(r"\.(py|npz)", str(names), re.I):
         raise InputError(
             "This result used a game or policy of your own, and loading a result runs no code. "
             "Pass its scenario, as in replay(7, scenario=...) or boardsim replay --scenario."

@@ -53,8 +53,9 @@ def kept_sheets(file: ScenarioFile, game: Description, given: Mapping[str, Any])
 
 def text_of(plan: Plan, place: Callable[[Path], str]) -> str:
     """The scenario's file. `place` gives the path by which it names one of the user's."""
-    if unnamed := [spec.name for spec in plan.policy_parts if not spec.named]:
-        raise InputError(f'The policy {unnamed[0]} cannot be saved. Put it in a file and use "file.py:NAME".')
+    if unnamed := [spec for spec in plan.policy_parts if not spec.named]:
+        way = 'Save it and use "player.npz"' if unnamed[0].player else 'Put it in a file and use "file.py:NAME"'
+        raise InputError(f"The policy {unnamed[0].name} cannot be saved. {way}.")
     if not (plan.game.home.entry_point or plan.game.home.file):
         raise InputError(f'The game {plan.game.name} cannot be saved. Put it in a file and use Scenario("file.py").')
     policies = [spec.naming_files(place) for spec in plan.chosen]

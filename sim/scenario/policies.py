@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from sim.engines.choosing import engine_for
-from sim.engines.plan import ROLLOUT, WITHOUT, PolicySpec
+from sim.engines.learned import learned
+from sim.engines.network.player import Player
+from sim.engines.plan import LEARNED, ROLLOUT, WITHOUT, PolicySpec
 from sim.inputs import values
 from sim.inputs.dials import read_single
 from sim.inputs.values import Unreadable
@@ -32,14 +34,16 @@ def read_policy(game: Description, policy: Any, folder: Path = Path()) -> Policy
         return _checked(game, PolicySpec(name, policy, named=False), {}, folder)
     if not isinstance(policy, str):
         raise InputError(f"A policy is a name, a function, or a list with one for each seat, not {policy!r}.")
-    if in_file := re.fullmatch(r"([^=]*?\.py)(?::([^:]*))?(?::(.*))?", policy.strip(), re.I | re.S):
+    if saved := re.fullmatch(r"([^=]*?\.npz)(?::(.*))?", policy.strip(), re.I | re.S):
+        spec, typed = _saved_player(game, (folder / saved[1]).resolve()), saved[2] or ""
+    elif in_file := re.fullmatch(r"([^=]*?\.py)(?::([^:]*))?(?::(.*))?", policy.strip(), re.I | re.S):
         spec, typed = _from_file(folder / in_file[1], (in_file[2] or "").strip()), in_file[3] or ""
     else:
         name, _, typed = (part.strip() for part in policy.partition(":"))
-        known = named_policies(game)
+        known = {LEARNED: learned, **named_policies(game)}
         found = next((option for option in known if option.lower() == name.lower()), None)
         if found is None:
-            able = policies_of(game)
+            able = [*policies_of(game), LEARNED]
             raise InputError(f'{game.name} has no policy "{name}".{did_you_mean(name, able)} It has {", ".join(able)}.')
         spec = PolicySpec(found, known[found])
     pairs = [part.partition("=") for part in typed.split(",") if part.strip()]
@@ -47,6 +51,23 @@ def read_policy(game: Description, policy: Any, folder: Path = Path()) -> Policy
     if len(settings) < len(pairs) or not all(sign for _, sign, _ in pairs):
         raise InputError(f'Policy "{policy}": give each parameter once, as in "{spec.name}:a=1,b=2".')
     return _checked(game, spec, settings, folder)
+
+
+def learned_policy(game: Description, player: Player) -> PolicySpec:
+    """A player as a policy, with the advisor that it learned with."""
+    name = player.schooling.advisor
+    if player.schooling.game != game.name:
+        raise InputError(f"This player learned {player.schooling.game}, not {game.name}. Learn one for this game.")
+    if name and (name.partition(":")[0] not in named_policies(game) or re.search(r"\.(py|npz)", name, re.I)):
+        raise InputError(f'This player takes advice from the policy "{name}", which {game.name} lacks. Learn it again.')
+    advisor = read_policy(game, name) if name else None
+    return engine_for(game).admit(
+        PolicySpec("learned player", learned, False, code=player.digest, player=player, advisor=advisor)
+    )
+
+
+def _saved_player(game: Description, path: Path) -> PolicySpec:
+    return replace(learned_policy(game, Player.load(path)), name=str(path), named=True, file=path)
 
 
 def _from_file(path: Path, name: str) -> PolicySpec:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import os
 import pickle
 from collections.abc import Mapping
@@ -112,6 +113,10 @@ class Scenario:
         4
         """
         plan = self._plan
+        if any(
+            part.is_learned for part in plan.policy_parts
+        ):  # learning stands on this package, so it is found by name
+            (plan,) = importlib.import_module("sim.learning.on_demand").with_players([plan])
         return engine_for(plan.game).start(plan, seed_or_new(seed), argument("game", game, 0, MOST_GAMES))
 
     @staticmethod
@@ -203,11 +208,13 @@ def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
 def _as_given(spec: PolicySpec) -> Any:
     if all(part.named for part in spec.parts):
         return str(spec)
-    return spec if spec.typed() else spec.target
+    return spec if spec.typed() or spec.player else spec.target
 
 
 def _same_code(one: PolicySpec, other: PolicySpec) -> bool:
     """A function that was pickled by value is another object with the same code."""
+    if one.player or other.player:
+        return one.code == other.code
     if (one.named and other.named) or one.target is other.target:
         return True
     first, second = (getattr(spec.target, "py_func", spec.target) for spec in (one, other))

@@ -1,4 +1,4 @@
-"""What may make any finding wrong: games cut short, players who move at random, and players who never win."""
+"""What may make any finding wrong: games cut short, and players who move at random, never win or have more to learn."""
 
 import contextlib
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from sim.engines.choosing import engine_for
 from sim.engines.plan import Plan
+from sim.execution.job import as_one_job
+from sim.execution.pupils import Pupil
 from sim.execution.reducers import Tally
 from sim.kit.errors import JobError
 
@@ -23,6 +25,7 @@ class Doubts:
     unfinished: float = 0.0
     at_random: bool = False
     seldom_won: float | None = None
+    pupils: tuple[Pupil, ...] = ()
 
 
 def doubts_of(plans: Sequence[Plan], endings: Sequence[Tally]) -> Doubts:
@@ -32,7 +35,9 @@ def doubts_of(plans: Sequence[Plan], endings: Sequence[Tally]) -> Doubts:
     best = max((each.mean for each in wins), default=1.0)
     seldom = best < SELDOM and sum(each.n for each in wins) >= FEWEST_GAMES
     at_random = bool(plans) and all(spec.name == "random" for plan in plans for spec in plan.chosen)
-    return Doubts(unfinished, at_random and _offers_a_choice(plans[0]), best if seldom else None)
+    with as_one_job() as job:
+        pupils = tuple(job.pupils.values())
+    return Doubts(unfinished, at_random and _offers_a_choice(plans[0]), best if seldom else None, pupils)
 
 
 def _offers_a_choice(plan: Plan) -> bool:

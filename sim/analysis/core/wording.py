@@ -98,8 +98,12 @@ def take_care(doubts: Doubts, where: str = "") -> str:
             f"up to {doubts.unfinished:.0%} of games were stopped unfinished, so the true figures may be very different"
         )
     if doubts.at_random:
-        reasons.append("every move was chosen at random, so players who try to win may give another answer")
+        reasons.append(
+            "every move was chosen at random, so players who try to win (--policy learned) may give another answer"
+        )
     if doubts.seldom_won is not None:
         won = f"win only {percent(doubts.seldom_won)} of games" if doubts.seldom_won else "won no game"
         reasons.append(f"these players almost never win (they {won}), so this may say little of players who do")
-    return f"Take care: {where + ', ' if where else ''}{'; and '.join(reasons)}." if reasons else ""
+    reasons += dict.fromkeys(reason for pupil in doubts.pupils for reason in pupil.doubts())
+    care = f"Take care: {where + ', ' if where else ''}{'; and '.join(reasons)}." if reasons else ""
+    return small_print(care, *dict.fromkeys(pupil.training() for pupil in doubts.pupils))

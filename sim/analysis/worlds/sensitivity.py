@@ -56,6 +56,7 @@ class Worlds:
             raise InputError(
                 f"The game refuses every plausible mix of {listed(self.dials)} with what you set. Set some of them too."
             )
+        executor.prepare([*plans, *(plan for _, made in self.built for plan in made)])
         self._sample: Sample | None = None
         self._endings: list[Tally] = []
 

@@ -1,5 +1,6 @@
 """The commands that look for stronger play."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -56,6 +57,35 @@ def improve(
 
 
 @asking("metric")
+def learn(
+    ask: Ask,
+    subject: Subject,
+    start: Annotated[
+        str | None, option("--start", "POLICY", "Begin by imitating this, or from a saved player.")
+    ] = None,
+    across: Annotated[
+        list[str] | None, option("--across", "DIAL=A,B", "One player for these values, or A|B if they hold commas.")
+    ] = None,
+    progress: Annotated[str | None, option("--progress", "COLUMN", "A sign of progress towards a win.")] = None,
+    save: Annotated[Path | None, option("--save", "FILE.npz", "Write the player, for --policy FILE.npz.")] = None,
+) -> None:
+    """What is the best way to play? Learn a player from the rules alone."""
+    if save:
+        from sim.results.storage import check_target
+
+        check_target(save, None, (".npz",))
+    ask.answer(
+        sim.learn,
+        ask.scenario(subject),
+        start=start,
+        across={key: _values(text) for key, text in pairs(across, "--across").items()},
+        progress=progress,
+        save=save,
+        show=lambda found: [as_text(flat(found.table))],
+    )
+
+
+@asking("metric")
 def tournament(
     ask: Ask,
     subject: Subject,
@@ -70,4 +100,4 @@ def tournament(
     ask.answer(sim.tournament, ask.scenario(subject), entrants or None, without=without or (), show=_matrix)
 
 
-COMMANDS = (improve, tournament)
+COMMANDS = (learn, improve, tournament)

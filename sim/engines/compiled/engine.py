@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sim.engines.chance import FreshChance
@@ -103,6 +103,9 @@ class CompiledEngine:
         batch = self.play(plan, seed, games, stop)
         batch.prospects = playing_on.prospects(self._stepped, self._program, plan, seed, games, stop, playouts)
         return batch
+
+    def survey(self, plans: Sequence[Plan], seed: int) -> dict[str, Any]:
+        return {}  # the view's record says all that is needed
 
     def start(self, plan: Plan, seed: int, game: int) -> CompiledMatch:
         return CompiledMatch(self._careful, plan, seed, game)

@@ -9,12 +9,14 @@ import numpy as np
 
 from sim.engines.chance import DECISIONS, FreshChance
 from sim.engines.compiled import imagining, payoffs
+from sim.engines.compiled.features import LearnedSeat
 from sim.engines.compiled.loop import Lane, Machine, Mode
 from sim.engines.compiled.numpy_policies import NumpySeats
 from sim.engines.compiled.policies import fresh_mind, lookahead_field, mind_of, mode_of
 from sim.engines.compiled.program import Program
 from sim.engines.compiled.python_policies import python_seat
 from sim.engines.compiled.wording import Moves
+from sim.engines.learned import Learned
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.compiled.actions import random
@@ -41,6 +43,7 @@ class Lanes:
         self.states = self._with_setup(game.state, count)
         self.chances = np.zeros(count, dtype_of(game.chance))
         self.views = [self._with_setup(game.view, count) for _ in policies]
+        self.learned: list[LearnedSeat] = []
         self.minds: list[Any] = []
         self.seated: list[dict[int, Any]] = [{} for _ in policies]
         self._kept: list[Any] = []  # whatever else compiled code holds the address of
@@ -92,11 +95,11 @@ class Lanes:
         return not all(whole.startswith(self._setup, start) for start in starts)
 
     def _seat(self, place: int, spec: PolicySpec, policies: Sequence[PolicySpec]) -> None:
-        seats, fresh = self._seats[:, place], fresh_mind(spec)
+        seats, fresh = self._seats[:, place], self._fresh_mind(spec, place)
         seats["lookahead"], seats["rollout_mind"] = NOBODY, len(fresh)
         if (mind := mind_of(spec)) and spec.rollout:
             start = offset_of(mind, lookahead_field(spec))
-            fresh = np.append(fresh, fresh_mind(spec.rollout))
+            fresh = np.append(fresh, self._fresh_mind(spec.rollout, place))
             ahead = fresh[start : start + dtype_of(Lookahead).itemsize].view(dtype_of(Lookahead))
             for name, value in {**self.program.lookahead(spec), "imagination": self._spare(spec, policies)}.items():
                 ahead[name] = value
@@ -114,6 +117,17 @@ class Lanes:
         if mode_of(spec) == Mode.PYTHON:
             self._kept.append(python_seat(spec, place, self.records, self.views[place], self.moves, self.seated[place]))
             seats["decide"] = id(self._kept[-1])
+
+    def _fresh_mind(self, spec: PolicySpec, place: int) -> Any:
+        if not spec.player:
+            return fresh_mind(spec)
+        self.learned.append(seat := LearnedSeat(self.program.game, self.plan, spec, place, self.records.ctypes.data))
+        mind = np.zeros(1, dtype_of(Learned))
+        mind["think"], mind["seat"] = self.program.think(), seat.address
+        if not spec.advisor:
+            return mind.view(np.uint8)
+        seat.reading["advisor"], seat.reading["advisor_mode"] = self.program.decide(spec.advisor), mode_of(spec.advisor)
+        return np.append(mind.view(np.uint8), fresh_mind(spec.advisor))
 
     def _denied(self, spec: PolicySpec) -> int:
         if not spec.without:

@@ -118,6 +118,7 @@ class CompiledMatch(Match):
             [mine.states, mine.chances, *mine.views], [theirs.states, theirs.chances, *theirs.views], strict=True
         ):
             target.view(np.uint8)[:] = source.view(np.uint8)
+        theirs.learned += mine.learned  # the minds that are copied point to these
         twin._log.take_over(self._log)
         twin.state.log = twin._log.address
         twin._lane.turn, twin._lane.decisions = self._lane.turn, self._lane.decisions

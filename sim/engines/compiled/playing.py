@@ -72,7 +72,7 @@ def play(
         if lanes.changed_setup(views, game.view):
             raise PolicyError(f'Policy "{spec.short}" wrote to `view.setup`. It may only read its view.')
     batch = batch_of(plan.columns, ends, rows, games.start)
-    batch.events = log
+    batch.events, batch.journals = log, [seat.journal(lanes.moves) for seat in lanes.learned if seat.records]
     batch.sources = tuple(dict.fromkeys(program.stream_sources)) if fresh else ()
     return batch
 

@@ -36,6 +36,11 @@ def admitted(game: Game, spec: PolicySpec) -> PolicySpec:
         for name, field in (fields_of(mind) if mind else {}).items()
         if field.declared is not None and type(field.declared) is not Shaped
     }
+    if spec.advisor and (spec.advisor.looks_ahead or not is_kernel(spec.advisor.target)):
+        raise InputError(
+            "In a compiled game a player starts from a compiled policy that does not look ahead, "
+            f'not "{spec.advisor.short}".'
+        )
     looks_ahead = bool(lookahead_field(spec))
     return replace(spec, parameters=parameters, looks_ahead=looks_ahead, plays_out=not looks_ahead)
 

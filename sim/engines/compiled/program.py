@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.engines.compiled import imagining, loop, tree_search
+from sim.engines.compiled import features, imagining, loop, tree_search
 from sim.engines.compiled.policies import mind_of
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.modules import is_own
@@ -102,7 +102,9 @@ class Program:
     def _turn_taker(self, plan: Plan) -> Kernel:
         """A small game's loop has the policy built in, where that is the same for all and needs nothing special."""
         one_piece, policy = self.game.inline and not self._checks_rules, plan.chosen[0].target
-        plain = all(spec.target is policy and not (spec.without or spec.looks_ahead) for spec in plan.chosen)
+        plain = all(
+            spec.target is policy and not (spec.without or spec.looks_ahead or spec.player) for spec in plan.chosen
+        )
         built_in = one_piece and plain and is_kernel(policy) and not (self.stepped or self._check(policy))
         return self.rule(_turn_taker(self.game, policy if built_in else None, one_piece))
 
@@ -112,6 +114,10 @@ class Program:
             return 0
         policy, mind = checked(spec.target) if self._check(spec.target) else spec.target, mind_of(spec)
         return self._address(policy, self.game.view, Legal, Rng, *([mind] if mind else []))
+
+    def think(self) -> int:
+        """The address of what the policy `learned` calls."""
+        return self._address(features.think, int, Legal, Rng, int)
 
     def lookahead(self, spec: PolicySpec) -> dict[str, int]:
         """The fields of `kit.Lookahead` that hold the code that this policy calls."""

@@ -91,6 +91,23 @@ class OpenSpielGame(SteppedGame):
     def view(self, game: Any, seat: int) -> View:
         return View(game, seat)
 
+    def sight(self, game: Any, seat: int) -> dict[str, Any]:
+        state, kind = game.state, game.state.get_game().get_type()
+        if kind.provides_information_state_tensor and (self.hides(game) or not kind.provides_observation_tensor):
+            numbers = state.information_state_tensor(seat)
+        elif kind.provides_observation_tensor:
+            numbers = state.observation_tensor(seat)
+        else:
+            text = (
+                state.information_state_string(seat)
+                if kind.provides_information_state_string
+                else state.observation_string(seat)
+            )
+            return {"words": dict(enumerate(text.split()))}
+        return {
+            "tensor": {f"at {place}": 1 if number == 1 else number for place, number in enumerate(numbers) if number}
+        }
+
     def knowledge(self, game: Any, seat: int) -> Hashable:
         state = game.state
         if not self.hides(game):
@@ -245,6 +262,7 @@ def named(name: str) -> OpenSpielGame:
         headline=headline,
         max_turns=MAX_TURNS,
         cannot_redraw=NO_REDRAW if hides(usual) and name not in REDRAWS else "",
+        names_moves=True,
         seconds_a_call=2e-6,
     )
     game.home.entry_point = f"{__name__}:{name}"  # it counts as installed, and is found again by its name

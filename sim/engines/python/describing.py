@@ -31,7 +31,7 @@ from sim.kit.python.pieces import SEEN, USED
 from sim.kit.python.rules import Rules
 
 PASSED_ON = (
-    *("name", "title", "version", "max_turns", "default_policy", "known_as", "move_kinds"),
+    *("name", "title", "version", "max_turns", "default_policy", "known_as", "move_kinds", "sign_of_progress"),
     *("headline", "audiences", "aims", "studies", "draw_replay"),
 )
 SETTINGS = (*PASSED_ON, "policies", "cooperative", "outcomes", "announced", "hazards")

@@ -1,7 +1,7 @@
 """The engine protocol for rules that Python steps through."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan, PolicySpec
 from sim.engines.python import fresh_chance, pace, slips
 from sim.engines.python.game import PythonGame
+from sim.engines.python.learned import surveying
+from sim.engines.python.learned.thinker import load_kernels
 from sim.engines.python.loop import Position, game_key
 from sim.engines.python.match import SteppedMatch
 from sim.engines.python.mistakes import ImaginedFault, blamed, note_interruption
@@ -62,16 +64,20 @@ class SteppedEngine:
         self._refuse_peeking(plan)
         if any(spec.looks_ahead for spec in plan.chosen):
             interruptible(_load_tree)
+        if any(part.player for part in plan.policy_parts):
+            interruptible(load_kernels)
 
     def play(
         self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False, fresh: FreshChance | None = None
     ) -> Batch:
         self._refuse_peeking(plan)
-        seating, rows = Seating(plan.policies, stop), RowWriter(plan)
+        seating, rows = Seating(plan, stop), RowWriter(plan)
         logs: list[list[Entry]] = []
         sources: dict[str, None] = {}
         for number in games:
             key, position = game_key(seed, number), None
+            for thinker in seating.thinkers.values():
+                thinker.game = number
             log: list[Entry] | None = [] if events else None
             if log is not None:
                 logs.append(log)
@@ -90,6 +96,7 @@ class SteppedEngine:
                 note_interruption(interrupt, seed, number, position)
                 raise
         batch = rows.batch(games.start)
+        batch.journals = [each.journal() for seat, each in seating.thinkers.items() if plan.policies[seat].records]
         batch.events = Logs(plan, games.start, logs) if events else None
         batch.sources = tuple(sources)
         return batch
@@ -99,7 +106,7 @@ class SteppedEngine:
             raise InputError(f"Positions of {self._game.name} cannot be played on: {self._game.cannot_redraw}.")
         if reason := self._game.would_peek(plan):
             raise InputError(f"Positions of {self._game.name} cannot be played on: {reason}")
-        seating, rows, prospects = Seating(plan.policies, stop), RowWriter(plan), []
+        seating, rows, prospects = Seating(plan, stop), RowWriter(plan), []
         for number in games:
             key, position, turns = game_key(seed, number), None, []
             try:
@@ -115,6 +122,11 @@ class SteppedEngine:
         batch = rows.batch(games.start)
         batch.prospects = prospects
         return batch
+
+    def survey(self, plans: Sequence[Plan], seed: int) -> dict[str, Any]:
+        if reason := self._game.secret_in_view(plans[0]):
+            raise InputError(f"A player that learned {self._game.name} would be peeking: {reason}")
+        return surveying.survey(plans, seed)
 
     def start(self, plan: Plan, seed: int, game: int) -> SteppedMatch:
         self._refuse_peeking(plan)

@@ -1,8 +1,9 @@
 """A game written as a `kit.Rules` class."""
 
 import functools
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, SupportsIndex
 
 from sim.engines.lookalikes import Lookalikes, first_peek
@@ -104,6 +105,16 @@ class PythonGame(SteppedGame):
 
     def view(self, game: Any, seat: int) -> Any:
         return game._view(game, seat)
+
+    def sight(self, game: Rules, seat: int) -> dict[str, Any]:
+        seen = {name: value for name, value in vars(game).items() if name[0] != "_" and name not in ("seat", "over")}
+        seen.update(game.knows(seat))
+        if isinstance(getattr(type(game), "features", None), FunctionType):
+            seen["features"] = dict(self.view(game, seat).features(seat))
+        return seen
+
+    def unseen(self, game: Rules, seat: int) -> Mapping[int, Mapping[Any, float]]:
+        return views.expected_cards(game, seat)
 
     def knowledge(self, game: Rules, seat: int) -> Hashable:
         view = self.view(game, seat)

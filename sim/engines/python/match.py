@@ -26,7 +26,7 @@ class SteppedMatch(Match):
         with self._blaming():
             key = game_key(seed, game)
             self._position = Position.new(plan, Context(key, self._log))
-            Seating(plan.policies, Stop()).seat(self._position, key)
+            Seating(plan, Stop()).seat(self._position, key)
 
     @contextlib.contextmanager
     def _blaming(self) -> Iterator[None]:

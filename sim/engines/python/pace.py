@@ -7,15 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from types import CodeType, FrameType
 from typing import Any
 
-from sim.engines.plan import Plan
+from sim.engines.plan import Plan, PolicySpec
 from sim.engines.python.loop import Position, distinct, game_key
 from sim.engines.python.players import Seating
 from sim.kit._runtime.interrupts import Stop
 from sim.kit._runtime.modules import is_library
+from sim.kit.compiled.actions import random
 from sim.kit.compiled.mcts import PARAMETERS
 from sim.kit.python.rules import Context
 
 MOST_GAMES, MOST_CALLS = 12, 50_000
+SECONDS_A_LEARNED_MOVE = 1e-4
 SECONDS_A_SIMULATION = 2e-4  # to copy a game and walk the tree
 
 
@@ -33,11 +35,16 @@ def seconds_a_game(plan: Plan) -> float:
 
 def _estimate(plan: Plan, stop: Stop) -> float:
     kind: Any = plan.game
-    seating = Seating([spec.rollout or spec for spec in plan.policies], stop)
+    # A learned player may be yet to learn, so the game's usual policy stands in for it.
+    usual = kind.policies.get(kind.default_policy)
+    stand_in = PolicySpec(kind.default_policy, usual or random)
+    specs = [spec.rollout or spec for spec in plan.policies]
+    learned = sum(spec.is_learned for spec in specs) / plan.seats
+    seating = Seating(plan, stop, [stand_in if spec.is_learned else spec for spec in specs])
     budgets = [
         spec.settings.get("budget", PARAMETERS["budget"].default) if spec.rollout else 0 for spec in plan.policies
     ]
-    calls = simulations = played = 0
+    calls = simulations = decisions = played = 0
 
     @functools.cache
     def is_counted(code: CodeType, module: str) -> bool:
@@ -56,8 +63,9 @@ def _estimate(plan: Plan, stop: Stop) -> float:
     while played < MOST_GAMES and calls < MOST_CALLS:
         # The first playing fills whatever caches the rules keep, so that they do not sway the count.
         position, steps = begin(), 0
-        while any(budgets) and (seat := position.seat) is not None and (steps := steps + 1) < 10_000:
-            simulations += budgets[seat] if len(distinct(position.legal(seat))) > 1 else 0
+        while (learned or any(budgets)) and (seat := position.seat) is not None and (steps := steps + 1) < 10_000:
+            if len(distinct(position.legal(seat))) > 1:
+                simulations, decisions = simulations + budgets[seat], decisions + 1
             position.step()
         position.finish(stop)
         sys.setprofile(count)
@@ -66,5 +74,5 @@ def _estimate(plan: Plan, stop: Stop) -> float:
         finally:
             sys.setprofile(None)
         played += 1
-    plain: float = kind.seconds_a_call * calls / played
+    plain: float = (kind.seconds_a_call * calls + learned * SECONDS_A_LEARNED_MOVE * decisions) / played
     return plain + simulations / played * (SECONDS_A_SIMULATION + plain / 2)

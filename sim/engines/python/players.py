@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sim.engines.plan import PolicySpec
+from sim.engines import learned
+from sim.engines.plan import Plan, PolicySpec
+from sim.engines.python.learned.thinker import LearnedPolicy, Thinker
 from sim.engines.python.loop import Player, Position, distinct
 from sim.engines.python.searching import Searcher
 from sim.engines.python.stepped import SteppedGame
@@ -45,6 +47,8 @@ def general_name(spec: PolicySpec) -> str:
 def admitted(game: SteppedGame, spec: PolicySpec) -> PolicySpec:
     if general_name(spec) == "random":
         return replace(spec, plays_out=True)
+    if spec.is_learned:
+        return replace(spec, parameters=dict(learned.PARAMETERS), plays_out=True)
     if general_name(spec) == "mcts":
         if game.cannot_redraw:
             raise InputError(
@@ -63,9 +67,17 @@ def admitted(game: SteppedGame, spec: PolicySpec) -> PolicySpec:
 class Seating:
     """Makes the players of one game after another."""
 
-    def __init__(self, specs: Sequence[PolicySpec], stop: Stop) -> None:
+    def __init__(self, plan: Plan, stop: Stop, specs: Sequence[PolicySpec] = ()) -> None:
+        """`specs` has a policy for each seat, in place of the plan's."""
+        specs = specs or plan.policies
+        self.thinkers = {seat: Thinker(plan, spec, seat) for seat, spec in enumerate(specs) if spec.player}
         self._seats = [
-            (seat, f"policy of seat {seat}", _maker(spec, seat, len(specs), stop), general_name(spec))
+            (
+                seat,
+                f"policy of seat {seat}",
+                _maker(plan, spec, seat, stop, self.thinkers.get(seat)),
+                general_name(spec),
+            )
             for seat, spec in enumerate(specs)
         ]
 
@@ -77,15 +89,20 @@ class Seating:
         return position
 
 
-def _maker(spec: PolicySpec, seat: int, seats: int, stop: Stop) -> Callable[[], Any]:
+def _maker(plan: Plan, spec: PolicySpec, seat: int, stop: Stop, thinker: Thinker | None = None) -> Callable[[], Any]:
     """What gives the seat's policy for each new game."""
 
     def wrapped(policy: Callable[..., Any]) -> Callable[..., Any]:
         return Without(policy, spec.without) if spec.without else policy
 
-    if spec.rollout:
-        rollouts, advises = Seating([spec.rollout] * seats, stop), general_name(spec.rollout) != "random"
-        shared = wrapped(Searcher(spec, seat, seats, rollouts.seat, advises, stop))
+    if thinker and (advisor := spec.advisor):
+        make = _maker(plan, advisor, seat, stop, Thinker(plan, advisor, seat) if advisor.player else None)
+        return lambda: wrapped(LearnedPolicy(thinker, make() if general_name(advisor) else _ByView(make(), seat)))
+    if thinker:
+        shared = wrapped(thinker)
+    elif spec.rollout:
+        rollouts, advises = Seating(plan, stop, [spec.rollout] * plan.seats), general_name(spec.rollout) != "random"
+        shared = wrapped(Searcher(spec, seat, plan.seats, rollouts.seat, advises, stop))
     elif general_name(spec):
         shared = wrapped(at_random)
     elif is_stateful(spec):
@@ -93,6 +110,17 @@ def _maker(spec: PolicySpec, seat: int, seats: int, stop: Stop) -> Callable[[], 
     else:
         shared = wrapped(fresh_policy(spec))
     return lambda: shared
+
+
+class _ByView:
+    """A user's policy, asked as boardsim's own are: with the position and a bare stream."""
+
+    def __init__(self, policy: Callable[..., Any], seat: int) -> None:
+        self._policy, self._seat = policy, seat
+
+    def __call__(self, position: Position, legal: tuple[Any, ...], stream: Stream) -> Any:
+        move = self._policy(position.kind.view(position.game, self._seat), legal, PolicyRng(stream))
+        return move if move in legal else position._named(self._seat, move, legal)
 
 
 def reseated(player: Player, position: Position, seat: int) -> Player:

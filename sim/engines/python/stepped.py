@@ -23,6 +23,7 @@ class SteppedGame(Description):
     outcomes: Sequence[str]
     move_kinds: Sequence[str] = ()
     cannot_redraw: str = ""  # why not, if what is hidden cannot be drawn again
+    names_moves: bool = False  # whether `name_of` says more than a move itself does
     seconds_a_call: float = 5e-7  # of the rules and the loop, on average
 
     @property
@@ -48,6 +49,14 @@ class SteppedGame(Description):
     @abc.abstractmethod
     def view(self, game: Rules, seat: int) -> Any:
         """A live view. Its `_kept` is set to None whenever the game has moved on."""
+
+    @abc.abstractmethod
+    def sight(self, game: Rules, seat: int) -> dict[str, Any]:
+        """What a view would show, by name and not copied. A pile is whole, so ask it what the seat sees."""
+
+    def unseen(self, game: Rules, seat: int) -> Mapping[int, Mapping[Any, float]]:
+        """By the id of each pile, how many of each card the seat would expect among those that it cannot see."""
+        return {}
 
     @abc.abstractmethod
     def knowledge(self, game: Rules, seat: int) -> Hashable:

@@ -46,6 +46,7 @@ class Description(abc.ABC):
     audiences: Mapping[str, Audience] = field(default_factory=dict)
     aims: Callable[[Any], Sequence[Aim]] | None = None
     in_play: Mapping[str, InPlay] = field(default_factory=dict)
+    sign_of_progress: str = ""
     known_as: Sequence[str] = ()
     max_turns: int = 1000
     default_policy: str = "random"

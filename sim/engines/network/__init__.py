@@ -1,0 +1,1 @@
+"""The learned player's network: its layers, and its weights in a file."""

@@ -1,0 +1,142 @@
+"""The weights as they are trained, and the features that they have come to know."""
+
+import collections
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sim.engines.learned import ADVISED, OF_A_MOVE, Journal, Memory, features_known
+from sim.engines.network.layers import (
+    ENTRY_BYTES,
+    FIRST_FEATURE,
+    HALF,
+    HIDDEN_BIAS,
+    OPTION_BYTES,
+    QUERY_BIAS,
+    UNKNOWN,
+    WIDTH,
+    Feature,
+)
+from sim.engines.network.player import Player, Schooling
+from sim.kit.declaring.records import dtype_of
+from sim.learning import gradients
+from sim.learning.gradients import Learner, Lesson
+
+FEWEST_SIGHTINGS, MOST_FEATURES = 4, 16_000
+MINIBATCH = 256
+FADING = 0.9  # the lambda of generalised advantages
+FEW_FEATURES = 12  # a position with no more than these learns at the full rate
+
+
+@dataclass(frozen=True)
+class Experience:
+    """A seat's journal with, for each decision, its `line` of play and how that ended.
+
+    `targets` has the training reward, and then each seat's payoff from the deciding one's on.
+    """
+
+    journal: Journal
+    line: Any
+    targets: Any
+
+
+def untrained(schooling: Schooling, rng: np.random.Generator) -> Player:
+    """It knows no feature, and so moves at random."""
+    weights = np.zeros((FIRST_FEATURE, WIDTH), np.float32)
+    weights[:HALF] = rng.normal(0, 0.5 / np.sqrt(HALF), (HALF, WIDTH))
+    weights[HIDDEN_BIAS] = 0.1
+    weights[QUERY_BIAS] = np.concatenate([np.full(HALF, 0.2), rng.normal(0, 0.2, HALF)])
+    return Player((), np.zeros((0, 2), np.float32), weights, schooling)
+
+
+class Model:
+    """Trains a copy of a player. `player` is what it has become, and is replaced, never changed, by learning."""
+
+    def __init__(self, player: Player, rng: np.random.Generator) -> None:
+        self.player, self._rng = player, rng
+        self._moments = np.zeros((3, *player.weights.shape), np.float32)
+        self._steps = np.zeros(len(player.weights), np.int64)
+
+    def admit(self, journals: Sequence[Journal]) -> None:
+        """Take in the features that are new. One that every position has, always alike, says nothing yet."""
+        player, decisions = self.player, sum(len(journal.decisions) for journal in journals)
+        sums: dict[str, Any] = collections.defaultdict(lambda: np.zeros(3))
+        for journal in journals:
+            codes, values = journal.entries["code"], journal.entries["value"].astype(float)
+            totals = np.stack(
+                [np.bincount(codes), np.bincount(codes, values), np.bincount(codes, values * values)], axis=1
+            )
+            rows = features_known(player, journal.names.values())["row"]
+            for (code, name), known in zip(journal.names.items(), rows, strict=True):
+                if known == UNKNOWN and (name != ADVISED or player.schooling.advisor):
+                    sums[name] += totals[code]
+        new = {}
+        for name in sorted(sums, key=lambda name: (-sums[name][0], name)):
+            count, total, squares = sums[name]
+            mean = total / count
+            deviation = np.sqrt(max(squares / count - mean * mean, 0))
+            if deviation > 1e-4 * abs(mean) and count >= FEWEST_SIGHTINGS:
+                new[name] = mean, 1 / max(deviation, abs(mean) / 20)
+            elif mean and count >= FEWEST_SIGHTINGS and (count != decisions or name.startswith(OF_A_MOVE)):
+                new[name] = 0, 1 / abs(mean)
+        names = tuple(new)[: MOST_FEATURES - len(player.names)]
+        rows = self._rng.normal(0, 0.01 if player.names else 0.05, (len(names), WIDTH)).astype(np.float32)
+        rows[[name.startswith(OF_A_MOVE) for name in names]] = 0
+        scaling = np.concatenate([player.scaling, np.array([new[name] for name in names], np.float32).reshape(-1, 2)])
+        self.player = Player(player.names + names, scaling, np.concatenate([player.weights, rows]), player.schooling)
+        self._moments = np.pad(self._moments, ((0, 0), (0, len(names)), (0, 0)))
+        self._steps = np.pad(self._steps, (0, len(names)))
+
+    def learn(
+        self, experience: Sequence[Experience], rate: float, entropy: float, epochs: int, *, imitates: bool
+    ) -> None:
+        old = self.player
+        player = Player(old.names, old.scaling, old.weights.copy(), old.schooling)
+        tables = [_features_by_code(old, each.journal) for each in experience]
+        decisions = np.concatenate(
+            [_addressed(each.journal, table) for each, table in zip(experience, tables, strict=True)]
+        )
+        decisions = decisions.astype(experience[0].journal.decisions.dtype)
+        memory, learner = Memory(player), np.zeros(1, dtype_of(Learner))
+        memory.make_room(0, 0, 0, int(decisions["count"].max()))
+        first = experience[0].journal
+        known = (tables[0]["row"][first.entries["code"][: first.options["end"][0]]] != UNKNOWN).sum()
+        learner["network"], learner["rate"], learner["entropy"], learner["imitates"] = (
+            memory.network.ctypes.data,
+            rate,
+            entropy,
+            imitates,
+        )
+        learner["position_rate"] = rate * min(1.0, np.sqrt(FEW_FEATURES / max(known, 1)))
+        learner["gradients"], learner["means"], learner["squares"] = (each.ctypes.data for each in self._moments)
+
+        lessons = np.zeros(len(decisions), dtype_of(Lesson))
+        lessons["targets"] = np.concatenate([each.targets for each in experience])
+        lines = np.concatenate([each.line for each in experience])
+        order = np.lexsort((decisions["turn"], lines))[::-1].copy()
+        last = np.append(True, np.diff(lines[order]) != 0)
+        gradients.advantages(learner[0], decisions.ctypes.data, lessons, order, last, FADING)
+        lessons["advantage"] = (lessons["advantage"] - lessons["advantage"].mean()) / (
+            lessons["advantage"].std() + 0.02
+        )
+        due = np.zeros(len(player.weights), np.int8)
+        for _ in range(epochs):
+            for picked in np.array_split(self._rng.permutation(len(decisions)), max(1, len(decisions) // MINIBATCH)):
+                gradients.step(learner[0], decisions.ctypes.data, lessons, picked, due, self._steps)
+        self.player = player
+
+
+def _features_by_code(player: Player, journal: Journal) -> Any:
+    table = np.zeros(1 + max(journal.names), dtype_of(Feature))
+    table[list(journal.names)] = features_known(player, journal.names.values())
+    return table
+
+
+def _addressed(journal: Journal, features: Any) -> Any:
+    decisions = journal.decisions.copy()
+    decisions["entries"] = journal.entries.ctypes.data + decisions["entries"] * ENTRY_BYTES
+    decisions["options"] = journal.options.ctypes.data + decisions["options"] * OPTION_BYTES
+    decisions["features"] = features.ctypes.data
+    return decisions

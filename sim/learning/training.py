@@ -1,0 +1,210 @@
+"""Self-play in rounds, with a check after each stage that keeps the best self and stops when nothing improves."""
+
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from sim.analysis.core.contests import has_rivals
+from sim.analysis.core.differences import standard_error
+from sim.engines.choosing import is_stepped
+from sim.engines.learned import TRAINING_SKILL
+from sim.engines.network.player import Player
+from sim.engines.plan import Plan, PolicySpec
+from sim.execution.executor import Executor
+from sim.execution.job import as_one_job
+from sim.execution.sizing import seconds_a_game
+from sim.kit.errors import InputError
+from sim.learning.model import Model
+from sim.learning.progress import Progress
+from sim.learning.selfplay import Recording, record, recorded
+from sim.learning.trials import against
+from sim.scenario.policies import learned_policy, read_policy
+
+STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 60
+DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
+TABLES_IN_A_ROUND = 4  # one of which, among rivals, has an earlier self in it
+RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
+EPOCHS = 4
+CHECKING = 0.12  # of a stage's games, played again to check on it
+PATIENCE = 2  # stages without a clear gain, after which each one more takes a stage off the end
+CLEAR = 1.5  # standard errors
+# Seconds of one core, to size a default run without a clock.
+A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 50e-6, 0.3e-6, 30e-6, 0.2e-6
+
+
+@dataclass(frozen=True)
+class Course:
+    """What to train on, and for how long: so many `games`, or else about so many `seconds` of one core.
+
+    The first stage imitates the `teacher`. `pace` is 1 for a new player, and less to keep what an earlier one knows.
+    """
+
+    plans: Sequence[Plan]
+    start: Player
+    seconds: float
+    games: int | None = None
+    teacher: PolicySpec | None = None
+    progress: str | None = None
+    pace: float = 1.0
+    stages: int = STAGES
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`selves` are the player at the end of each stage. `check_games` is how many games take a second or two."""
+
+    best: Player
+    selves: list[Player]
+    sign_of_progress: str
+    check_games: int
+    interrupted: bool
+
+
+@dataclass
+class _Run:
+    course: Course
+    executor: Executor
+    games: int = 0
+    rounds: int = 0
+    spent: float = 0.0  # seconds, as estimated
+    selves: list[Player] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        course, plan = self.course, self.course.plans[0]
+        self.rng = np.random.default_rng(self.executor.fresh_seed("learning"))
+        self.model = Model(course.start, np.random.default_rng(self.executor.fresh_seed("weights")))
+        self.progress, self.best = Progress(plan, course.progress), course.start
+        self.round_games = min(FEWEST_GAMES_IN_A_ROUND, course.games or FEWEST_GAMES_IN_A_ROUND)
+        self._seconds_a_game = seconds_a_game(
+            replace(plan, chosen=(course.teacher or read_policy(plan.game, "random"),))
+        )
+        self._turns_a_game, self._lessons = 0.0, 0
+        self.gain, self.gain_variance, self.idle_stages, self.improving = 0.0, 0.0, 0, False
+
+    @property
+    def used(self) -> float:
+        """The share of the course that is used up."""
+        by_size = self.games / self.course.games if self.course.games else self.spent / self.course.seconds
+        return (
+            by_size if self.course.games else max(by_size, self.rounds / (MOST_ROUNDS_IN_A_STAGE * self.course.stages))
+        )
+
+    def _tables(self, player: Player, teacher: PolicySpec | None) -> list[tuple[Plan, int]]:
+        plans, tables = self.course.plans, []
+        count = min(self.round_games, max(TABLES_IN_A_ROUND, min(len(plans), 2 * TABLES_IN_A_ROUND)))
+        for place in range(count):
+            plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
+            seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
+            if has_rivals(plan) and self.selves and place % TABLES_IN_A_ROUND == 0:
+                earlier = self.selves[self.rng.integers(len(self.selves) // 2, len(self.selves))]
+                seats[self.rng.integers(plan.seats)] = learned_policy(plan.game, earlier)
+            tables.append((replace(plan, chosen=tuple(seats)), self.round_games // count))
+        return tables
+
+    def play_round(self, player: Player, teacher: PolicySpec | None) -> list[Recording]:
+        recordings = record(
+            self.executor, self._tables(player, teacher), self.executor.fresh_seed("round", self.rounds)
+        )
+        journals = [journal for each in recordings for journal in each.journals]
+        games, turns = sum(len(each.turns) for each in recordings), sum(int(each.turns.sum()) for each in recordings)
+        decisions, entries = sum(len(each.decisions) for each in journals), sum(len(each.entries) for each in journals)
+        if not decisions and not self.rounds:
+            raise InputError(
+                f"No seat had a choice in {games} games of {self.course.plans[0].game.title}: nothing can be learned."
+            )
+        self._turns_a_game = self._turns_a_game or turns / games
+        self.spent += self._seconds_a_game * turns / self._turns_a_game + A_DECISION * decisions + AN_ENTRY * entries
+        self.spent += (A_STEPPED_DECISION * decisions + A_STEPPED_ENTRY * entries) * is_stepped(
+            self.course.plans[0].game
+        )
+        self.games, self.rounds = self.games + games, self.rounds + 1
+        # A short course is better spent on many small rounds than on a few full ones.
+        whole = self.course.games or self.games / self.used
+        wanted = min(
+            DECISIONS_IN_A_ROUND * games / max(decisions, 1), MOST_GAMES_IN_A_ROUND, whole / (8 * self.course.stages)
+        )
+        self.round_games = max(int(wanted), min(FEWEST_GAMES_IN_A_ROUND, int(whole) // self.course.stages), 1)
+        return recordings
+
+    def learn(self, recordings: Sequence[Recording], left: float, imitates: bool) -> None:
+        """`left` falls from 1 to 0 over the course."""
+        journals = [journal for each in recordings for journal in each.journals]
+        if not journals:
+            return
+        if not self.model.player.schooling.games and not self.model.player.names:
+            payoffs = np.concatenate([each.payoffs.ravel() for each in recordings])
+            own = any(spec.stem == "payoff" for spec in self.course.plans[0].columns)
+            self.model.player = self.model.player.with_schooling(payoff_scale=float(payoffs.std() or 1) if own else 0.5)
+        self.progress.note([each.payoffs for each in recordings], [each.signs for each in recordings])
+        self._lessons += 1
+        if self._lessons < 8 or self._lessons % 4 == 0:
+            self.model.admit(journals)
+        scale, left = self.model.player.schooling.payoff_scale, left * self.course.pace
+        shaping = SHAPING * max(0.0, 1.25 * left - 0.25) if self.progress.sees_wins else 1.0
+        experience, lines = [], 0
+        for each in recordings:
+            experience += each.experience(
+                each.payoffs / scale + shaping * self.progress.reward(each.signs), scale, lines
+            )
+            lines += len(each.turns)
+        self.model.learn(
+            experience, RATE * (1 if imitates else 0.05 + left), ENTROPY * (0.1 + left), EPOCHS, imitates=imitates
+        )
+
+    def check(self, games: int) -> None:
+        """The latest self takes the best one's place unless it is clearly worse, since later is usually better."""
+        latest = self.model.player.with_schooling(games=self.course.start.schooling.games + self.games)
+        self.selves.append(latest)
+        rose, plan = self.progress.end_stage(), self.course.plans[0]
+        seed = self.executor.fresh_seed("check", len(self.selves))
+        lead = against(self.executor, self.course.plans, latest, learned_policy(plan.game, self.best), games, seed).lead
+        error = standard_error(lead)
+        if not lead.estimate < -CLEAR * error:
+            self.best, self.gain, self.gain_variance = latest, self.gain + lead.estimate, self.gain_variance + error**2
+        self.improving = self.gain > CLEAR * math.sqrt(self.gain_variance) or (rose and not self.progress.sees_wins)
+        self.idle_stages = 0 if self.improving else self.idle_stages + 1
+        if self.improving:
+            self.gain = self.gain_variance = 0.0
+
+
+def _play_stage(
+    run: _Run, until: float, skipped: float, beside: ThreadPoolExecutor, show: Callable[[int, int], None]
+) -> None:
+    """Each round is played while the last is learned from, which gives the same player on any number of workers."""
+    teacher, player = None if run.selves else run.course.teacher, run.model.player
+    learning: Future[None] | None = None
+    while learning is None or run.used < until:
+        before, recordings = run.games, run.play_round(player, teacher)
+        if learning:
+            learning.result()
+        player = run.model.player
+        learning = beside.submit(run.learn, recordings, max(0.0, 1 - run.used - skipped), teacher is not None)
+        if run.executor.workers.cores == 1:
+            learning.result()
+        show(run.games - before, int(run.games * max(0.0, 1 / run.used - 1)))
+    learning.result()
+
+
+def train(course: Course, executor: Executor, *, interruptible: bool = False) -> Trained:
+    """If `interruptible`, Ctrl-C ends the course and keeps the best self so far."""
+    quiet = replace(executor, workers=replace(executor.workers, jobs=executor.workers.cores, cache=None, quiet=True))
+    run, interrupted, check_games, skipped = _Run(course, quiet), False, 40, 0
+    with as_one_job() as job, job.without_learning(), ThreadPoolExecutor(1) as beside:
+        show = (lambda *_: None) if executor.workers.quiet else job.show
+        try:
+            while (stage := len(run.selves)) + skipped < course.stages:
+                before = run.games
+                _play_stage(run, (stage + 1) / course.stages, skipped / course.stages, beside, show)
+                check_games = max(40, int(CHECKING * (run.games - before)))
+                run.check(check_games)
+                skipped += run.idle_stages > PATIENCE
+        except KeyboardInterrupt:
+            if not interruptible:
+                raise
+            interrupted = True
+    best = run.best if run.selves else run.model.player.with_schooling(games=course.start.schooling.games + run.games)
+    best = best.with_schooling(still_improving=interrupted or run.improving)
+    return Trained(best, run.selves, run.progress.column, check_games, interrupted)
