@@ -29,8 +29,11 @@ OURS = (Rules, Context, Pile, Die)
 
 def is_flat(items: Iterable[Any]) -> bool:
     """Whether none of the items can change."""
-    others = set(map(type, items)) - ATOMS
-    return not others or all(issubclass(kind, Card) for kind in others)
+    # A generator would double the cost.
+    for kind in set(map(type, items)):  # noqa: SIM110
+        if kind not in ATOMS and not issubclass(kind, Card):
+            return False
+    return True
 
 
 def clone(value: Any, memo: dict[int, Any]) -> Any:

@@ -12,6 +12,7 @@ from sim.kit.python.dice import Die
 from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Rules
 from sim.kit.python.streams import StreamRandom
+from sim.kit.python.supply import Supply
 
 
 class View:
@@ -48,10 +49,17 @@ class View:
         if isinstance(value, Pile):
             seen = value._seen_by(self.seat)
             return seen if is_flat(seen) else clone(seen, self._masks())
-        if type(value) is list and is_flat(value):
+        kind = type(value)
+        if kind is list and is_flat(value):
             return value[:]
-        if type(value) is list and all(isinstance(item, Pile) for item in value):
+        if kind is dict and is_flat(value) and is_flat(value.values()):
+            return value.copy()
+        if kind is Supply or (kind is tuple and is_flat(value)):
+            return clone(value, {})
+        if kind is list and all(isinstance(item, Pile) for item in value):
             return [self._copy(pile) for pile in value]
+        if kind is list and all(type(item) is dict and is_flat(item) and is_flat(item.values()) for item in value):
+            return [item.copy() for item in value]
         return clone(value, self._masks())
 
     def _masks(self) -> dict[int, Any]:

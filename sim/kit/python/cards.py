@@ -66,8 +66,9 @@ def each_copy(cards: Iterable[Any]) -> list[Any]:
     if isinstance(cards, Counted):
         return listed
     tables = collections.defaultdict(list)
-    for card in listed:
-        if isinstance(card, Card) and hasattr(card, "copies"):
+    with_copies = {kind for kind in set(map(type, listed)) if issubclass(kind, Card) and hasattr(kind, "copies")}
+    for card in listed if with_copies else ():
+        if type(card) in with_copies:
             tables[card._table].append(id(card))
     whole: set[int] = set()
     for rows in tables.values():
@@ -82,7 +83,7 @@ def in_order_of(salt: int, cards: Sequence[Any]) -> list[Any]:
     keyed: dict[int, Any] = {}
     copies: dict[int, int] = {}
     for card in cards:
-        name = card._key if isinstance(card, Card) else key_of(words_for(card))
+        name = card._key if isinstance(card, Card) else key_of(card if type(card) is str else words_for(card))
         copy = copies[name] = copies.get(name, 0) + 1
         word = ((salt ^ name) + copy * STRIDE) & WORD  # mixed as in `chance.mix`, whose call would cost as much
         word = ((word ^ (word >> 30)) * FIRST) & WORD

@@ -22,6 +22,9 @@ class Mix(NamedTuple):
     faces: tuple[Any, ...] = ()  # if its cards are dice that were rolled in secret
 
 
+KNOWN_MIX = Mix()
+
+
 def identity(card: Any) -> Hashable:
     """Equal for cards that are alike."""
     try:
@@ -47,6 +50,8 @@ def lose_track(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark], chosen
 
     It was `chosen` from among those with the same back, or with None it lay at a place that everyone could see.
     """
+    if watchers == EVERYONE and (chosen is None or marks[chosen][0] == EVERYONE):
+        return
     backs: dict[int | None, list[int]] = {}
     for place, (known, mix) in enumerate(marks):
         if mixes[mix].faces:  # each die is as likely to show anything, so there is nothing to keep track of
@@ -55,7 +60,7 @@ def lose_track(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark], chosen
             backs.setdefault(mixes[mix].back, []).append(place)
     # A card that was never in a deck has no back of its own, and could be mistaken for any.
     for places in [sorted(place for each in backs.values() for place in each)] if None in backs else backs.values():
-        if any(marks[place][0] & ~watchers for place in places) or (
-            chosen in places and len({marks[place][1] for place in places}) > 1
+        if (chosen in places and len({marks[place][1] for place in places}) > 1) or (
+            watchers != EVERYONE and any(marks[place][0] & ~watchers for place in places)
         ):
             mix_places(mixes, cards, marks, places, watchers)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sim.kit.python.cards import Card, Counted, each_copy, in_order_of, record
 from sim.kit.python.dice import Die
-from sim.kit.python.mixes import EVERYONE, UNSEEN_BUT_KNOWN, Mix, identity, lose_track, mix_places
+from sim.kit.python.mixes import EVERYONE, KNOWN_MIX, UNSEEN_BUT_KNOWN, Mix, identity, lose_track, mix_places
 from sim.kit.python.rules import Rules
 from sim.kit.python.streams import WORD
 from sim.kit.python.supply import Supply
@@ -57,13 +57,14 @@ class Pile:
         if owner is not None and owner not in game.seats:
             raise ValueError(f"the owner {owner!r} is not a seat. The seats are 0 to {len(game.seats) - 1}")
         self._game, self.owner, self.name = game, owner, name or self._kind
-        self._cards = each_copy(cards)
+        self._cards = [] if type(cards) is tuple and not cards else each_copy(cards)
         context = game._context
         self._number, self._mix = len(context.piles), len(context.mixes)  # the mix of cards that are new to the game
         self._marks = [(self._sight, self._mix)] * len(self._cards)
         context.piles.append(self)
-        context.mixes.append(Mix())
-        self._note_new(self._cards)
+        context.mixes.append(KNOWN_MIX)
+        if context.new_cards is not None:
+            self._note_new(self._cards)
         for card in self._cards if game._context.log is not None and self._sight else ():
             record(game, owner, "start", "starts with {}" if owner is not None else "{} is laid out", card)
 
@@ -90,7 +91,7 @@ class Pile:
             )
         drawn = Counted()
         for _ in range(count):
-            if not source._has_top():
+            if not (source._cards or source._has_top()):
                 break
             drawn.append(source._move(source._top, self, "draw"))
         return drawn
@@ -175,10 +176,11 @@ class Pile:
 
     def _place_of(self, card: Any, but: Sequence[int] = ()) -> int:
         cards, marks = self._cards, self._marks
-        if not but and card in cards:
-            first = cards.index(card)
-            if (self._sight in (0, EVERYONE) and self._kind != "hand") or marks.count(marks[0]) == len(marks):
-                return first
+        if not but and (self._kind != "hand" or not marks or marks.count(marks[0]) == len(marks)):
+            try:
+                return cards.index(card)
+            except ValueError:
+                pass
         places = [place for place, each in enumerate(cards) if each == card and place not in but]
         if not places:
             raise ValueError(f"{card!r} is not in the {self.name}, which holds {cards}")
@@ -305,7 +307,7 @@ class Deck(Pile):
         self._refill = refill
         unique = game._context.unique(shuffles := f"shuffles of {name}, seat {owner}")
         self._stream = game._context.stream(unique, name + unique.removeprefix(shuffles))
-        self.shuffle()
+        self._shuffle_part(0, len(self._cards), ())
 
     def shuffle(self, *piles: Iterable[Any], top: int | None = None, bottom: int | None = None) -> None:
         """Shuffle the deck, with all the cards of some piles or hands, or with lists of new cards.
@@ -354,11 +356,11 @@ class Deck(Pile):
             else:
                 self._note_new(new := each_copy(pile))
                 cards, marks = cards + new, marks + [(UNSEEN_BUT_KNOWN, self._mix)] * len(new)
-        mixes, unknown = context.mixes, {mark for mark in marks if mark[0] != EVERYONE}
+        mixes, unknown = context.mixes, [mark for mark in set(marks) if mark[0] != EVERYONE]
         if any(mixes[mix].faces for _, mix in unknown):
             raise ValueError("dice that were rolled in secret cannot be shuffled into a deck. Show them first")
-        if unknown == {(0, self._mix)} and self._stream.position is None:
-            unknown = set()  # a new deck, whose cards everyone is taken to know
+        if unknown == [(0, self._mix)] and self._stream.position is None:
+            unknown = []  # a new deck, whose cards everyone is taken to know
         mixes.append(Mix(self._number, tuple(marks), tuple(cards)) if unknown else Mix(self._number))
         cards = in_order_of(self._stream.word(), cards)
         self._cards[first:last] = context.after_shuffle(cards) if context.after_shuffle else cards
@@ -373,5 +375,5 @@ class Deck(Pile):
 
     def _has_top(self) -> bool:
         if not self._cards and self._refill:
-            self.shuffle(self._refill)
+            self._shuffle_part(0, 0, [self._refill])
         return bool(self._cards)

@@ -269,3 +269,25 @@ def test_redraws_are_the_games_that_look_the_same_however_the_cards_have_moved(s
             error = math.sqrt(share * (1 - share) * (1 / len(games) + 1 / 150))
             assert abs(truths[held] / len(games) - guesses[held] / 150) <= 4.5 * error
         assert len(games) < 200 or set(guesses) <= set(truths)
+
+
+def test_a_search_cashes_a_low_card_in_a_suit_that_the_rival_has_shown_to_lack():
+    class Void(OneMove):
+        """The low club wins for sure, and the heart unless the rival has the nine."""
+
+        def setup(self):
+            self.deck, self.theirs = kit.Deck(self, ["C5", "C6", "C7", "C8", "C9", "H1", "H2", "H9"]), kit.Hand(self, 1)
+            self.theirs.draw(self.deck)
+            if self.theirs[0][0] == "C":
+                self.end()
+            else:
+                self.theirs.lacks(lambda card: card[0] == "C")
+
+        def legal(self, seat):
+            return ["H5", "C2"]
+
+        def play(self, seat, led):
+            self.end(winner=int(self.theirs[0][0] == led[0] and self.theirs[0] > led))
+
+    games = sim.run(sim.Scenario(Void, policy="mcts:budget=40"), 40, seed=1, jobs=1).games
+    assert (games["won_0"].sum() > 8, games["won_1"].sum()) == (True, 0)
