@@ -53,7 +53,7 @@ class _Watched(Context):
         super().__init__(key, None)
         self.change, self.shuffles, self.new_cards = change, 0, []
 
-    def stream(self, name: str) -> Stream:
+    def stream(self, name: str, source: str = "") -> Stream:
         if name not in self.streams:
             self.streams[name] = _Counted(self.key, name, self.change)
         return self.streams[name]
