@@ -7,7 +7,7 @@ import pytest
 
 import sim
 from sim import kit
-from tests.inputs.test_sheet_shapes import CASES
+from tests.inputs.test_log_shapes import CASES, plays_in
 
 FEW = {"games": 400, "seed": 1, "jobs": 1}
 
@@ -81,6 +81,26 @@ def test_scores_with_no_seats_are_used(plays, columns):
     assert found.table.loc["base", "n"] == 6
     assert found.table.loc["base", "estimate"] == pytest.approx(40, abs=1)
     assert found.fits
+
+
+@pytest.mark.parametrize(
+    ("content", "right"),
+    [
+        ("Play,Player,Score,Winner\n1,Ann,5,Bo\n1,Bo,7,Bo", {"scores": (5, 7), "winners": (False, True)}),
+        ("Player 1,Player 2,Score 1,Score 2,Score,Winner\nAnn,Bo,5,7,7,bo", {"scores": (5, 7), "winner": 1}),
+        ("P1 points,P2 points,Winner\n5,3+4,Bo", {"scores": (5, 7)}),
+    ],
+)
+def test_a_winner_may_be_given_by_name(tmp_path, content, right):
+    header, _, rows = content.partition("\n")
+    (tmp_path / "log.csv").write_text(f"{header}\n{rows}\n{rows.replace('1,', '2,')}")
+    assert plays_in(Harbour, tmp_path / "log.csv").kept[0][1] == {"players": 2, **right}
+
+
+def test_two_columns_of_scores_are_not_taken_for_two_players(tmp_path):
+    (tmp_path / "log.csv").write_text("Player,Score,Points\nAnn,5,1\nBo,7,3")
+    with pytest.raises(sim.InputError, match="could both be scores"):
+        plays_in(Harbour, tmp_path / "log.csv")
 
 
 def test_a_file_with_no_winner_in_any_play_draws_a_caution(tmp_path):

@@ -141,6 +141,11 @@ def test_a_type_stated_in_the_class_or_a_scenario_holds_and_is_saved(tmp_path):
         cards_of({"file": file, "types": {"dize": "text"}})
 
 
+def test_a_stored_table_keeps_a_stated_type_in_its_columns_name():
+    stored = [{"name": "A", "cost:text": "1", "dice:text": "1,2"}]
+    assert sim.Scenario(game_of(str(CASES / "dice_lists.csv")), cards=stored).dials["cards"] == (("A", "1", "1,2"),)
+
+
 def test_a_faulty_column_stops_only_the_rule_that_reads_it(read):
     rows = read(xlsx([["name", "cost", "ratio", "made"], ["A", 1, "#DIV/0!", datetime.date(2025, 1, 2)]]), "t.xlsx")
     assert rows == (("A", 1, "2025-01-02"),)

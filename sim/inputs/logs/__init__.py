@@ -178,7 +178,11 @@ class PlayReader:
                     row[name] = tuple(self._cell(name, each) for each in cell)
                 self.plays.remarks[f"had {name} that could not be read"] += name not in row
             elif not values.is_blank(cell):
-                row[name] = self._cell(name, cell)
+                # Scores still count where the winner is given by a name that stands nowhere else.
+                with contextlib.suppress(
+                    *[LeftOut] if name in ("winner", "winning_role") and "scores" in cells else []
+                ):
+                    row[name] = self._cell(name, cell)
         if "winners" in cells and row.keys() & {"scores", "roles"}:
             row["winners"] = cells["winners"]
         remarks = self.plays.remarks

@@ -5,6 +5,7 @@ import re
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
@@ -92,7 +93,7 @@ def read_bgg(text: str, path: Path) -> AppLog:
         root, plays = ElementTree.fromstring(text, forbid_dtd=True), []
     except DefusedXmlException:
         raise InputError(f"{path}: it declares a document type, which a list of plays never does.") from None
-    except (ElementTree.ParseError, ValueError) as error:
+    except (ParseError, ValueError) as error:
         raise InputError(f"{path}: this is not valid XML ({error}). Save it again, one page to a file.") from None
     for number, play in enumerate(root.iter("play"), 1):
         people, players = list(play.iter("player")), []

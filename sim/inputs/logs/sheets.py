@@ -83,8 +83,13 @@ class PlaySheet:
             numbered = self.meanings.get(stem) in self.each and f"{stem}0" not in keys
             if (name := self.meanings.get(stem if numbered else key)) in self.each:
                 self.each[name].append(place)
-            elif name and name not in PARTS and (first := self.places.setdefault(name, place)) != place:
+                if numbered or key in map(heading_key, columns):
+                    continue
+            if name and name not in PARTS and (first := self.places.setdefault(name, place)) != place:
                 refuse([f"{sheet.origin}: columns {first + 1} and {place + 1} could both be {name}. Map one of them."])
+        for name in self.each.keys() & self.places.keys():
+            plain = self.places.pop(name)  # beside "Score 1" and "Score 2", a plain "Score" is no player's
+            self.each[name] = [place for place in self.each[name] if place != plain] or [plain]
         for place in self._headed("result") if "won" in names and "won" not in self.places else ():
             if _most([type(_won_or_lost(cell)) is bool for cell in sheet.column(place) if not values.is_blank(cell)]):
                 self.places = {name: at for name, at in self.places.items() if at != place} | {"won": place}
@@ -117,12 +122,17 @@ class PlaySheet:
         self.sheet = sheet = self.sheet.without(totals)
         self.cells = [sheet.column(place) for place in range(len(sheet.header))]
         self.keys = [list(map(_key, column)) for column in self.cells]
+        self.persons = [*self._headed("player"), *self.each["roles"]]
         runs, wins = self._by_player() if sheet.rows else ([], [])
         if not counting and not runs:
             advice = 'Map yours, as in columns={"Final": "score"} or --column Final=score.'
             refuse([f"{sheet.origin}: no heading names a result column or a dial ({', '.join(self.names)}). {advice}"])
-        if not runs and len(self.each["scores"]) == 1:
-            self.reading.doubts.append("A lone score was not used. If it is the winner's, map it to winning_score.")
+        for name, (place,) in ((name, places) for name, places in self.each.items() if len(places) == 1 and not runs):
+            if (key := heading_key(sheet.header[place])) in self.names:
+                self.places[key] = place
+            else:
+                advice = f"If it is the winner's, map it to winning_{name[:-1]}."
+                self.reading.doubts.append(f"A single {name[:-1]} for a play was not used. {advice}")
         self.spare = {sheet.header[place].strip() or f"column {place + 1}": place for place in sheet.spare(self.used)}
         plays = [self._play(run, wins, bool(runs)) for run in runs or [[index] for index in range(len(sheet.rows))]]
         self.reading.doubts += [*_read_wins(plays), *_read_winners(plays, seats, "winning_role" in self.names)]
@@ -223,9 +233,23 @@ class PlaySheet:
         for name, places in self.each.items():
             if len(cells := [cell for place in places for cell in filled[place]]) > 1 and not grouped:
                 play.cells |= {name: cells, "players": play.cells.get("players") or len(cells)}
+        self._name_the_winner(play, run)
         if any(self.sheet.rows[index][0] in self.sheet.overlong for index in run):
             play.excluded = "it has more cells than the header; quote cells that hold the separator"
         return play
+
+    def _name_the_winner(self, play: Play, run: Sequence[int]) -> None:
+        """A winner may be the name in one of the play's rows, or under "Player 2"."""
+        winner, header = _key(play.cells.get("winner")), list(map(heading_key, self.sheet.header))
+        if not any(map(str.isalpha, winner)):
+            return
+        won = [any(self.keys[place][index] == winner for place in self.persons) for index in run]
+        if play.players and any(won):
+            play.players = [player._replace(won=wins) for player, wins in zip(play.players, won, strict=True)]
+            del play.cells["winner"]
+        for place, key in enumerate(header):
+            if (seat := re.fullmatch(r"(?:p|player)([1-9])", key)) and self.keys[place][run[0]] == winner:
+                play.cells["winner"] = f"P{seat[1]}"
 
 
 def _read_wins(plays: Sequence[Play]) -> list[str]:
