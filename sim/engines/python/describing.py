@@ -157,7 +157,7 @@ def _dealt(
     if not own:
         table.name = called
         yield called, table
-    yield name, dial.of_table(called, [] if callable(table.default) else table.row_names(table.default))
+    yield name, dial._of_table(called, [] if callable(table.default) else table.row_names(table.default))
 
 
 def _dial(name: str, value: Any, folder: Path, *, cooperative: bool) -> Dial[Any] | None:

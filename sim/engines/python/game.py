@@ -54,7 +54,7 @@ class Setup:
     def dealt(self) -> list[tuple[OneEach, list[int | None]]]:
         """Each dial that gives every seat a row, with the rows that are set."""
         dials = [dial for dial in self.game.all_dials.values() if isinstance(dial, OneEach)]
-        return [(dial, dial.places(getattr(self.dials, dial.name), getattr(self.rules, dial.table))) for dial in dials]
+        return [(dial, dial._places(getattr(self.dials, dial.name), getattr(self.rules, dial.table))) for dial in dials]
 
 
 def _cards(table: Table[Any], rows: Any) -> Cards:
@@ -99,7 +99,7 @@ class PythonGame(SteppedGame):
     def begin(self, setup: Setup, context: Context) -> Rules:
         game = blank(setup.rules, context)
         for dial, places in setup.dealt:
-            dial.deal(game, places)
+            dial._deal(game, places)
         game.setup()
         return game
 

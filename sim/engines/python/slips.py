@@ -31,7 +31,7 @@ def check_names(plan: Plan, seed: int) -> str:
             if any(spec.looks_ahead for spec in plan.chosen):
                 position.players = {seat: (at_random, position, Stream(key, "check")) for seat in range(plan.seats)}
             else:
-                Seating(plan.policies, Stop()).seat(position, key)
+                Seating(plan, Stop()).seat(position, key)
             position.finish(Stop())
         except (Exception, SystemExit) as error:
             raise blamed(error, plan, seed, number, position, None) from error

@@ -52,14 +52,14 @@ class OneEach(Choice):
         super().__init__(AT_RANDOM, about, source, of=[AT_RANDOM], others=True, **extras)
         self.sheet, self.table = sheet, table
 
-    def of_table(self, table: str, names: Sequence[str]) -> "OneEach":
+    def _of_table(self, table: str, names: Sequence[str]) -> "OneEach":
         """The dial, once its sheet is read."""
         dial = copy.copy(self)
         dial.table, dial.options = table, {name: place for place, name in enumerate([AT_RANDOM, *names])}
         dial.about = self.about or f"The {self.label} that the seat plays."
         return dial
 
-    def places(self, chosen: Sequence[str], cards: Cards) -> list[int | None]:
+    def _places(self, chosen: Sequence[str], cards: Cards) -> list[int | None]:
         """The row that each seat is set to, or None where it is dealt. Raises InputError if that cannot be done."""
         names = [str(card) for card in cards]
         rows = {name_key(name): place for place, name in enumerate(names)}
@@ -82,7 +82,7 @@ class OneEach(Choice):
             )
         return places
 
-    def deal(self, game: Rules, places: Sequence[int | None]) -> None:
+    def _deal(self, game: Rules, places: Sequence[int | None]) -> None:
         cards = getattr(game, self.table)
         stream = game._context.stream(f"deal of {self.name}", self.name)
         pack = iter(in_order_of(stream.word(), _undealt(cards, places)))
