@@ -36,6 +36,7 @@ class Batch(dict[str, Any]):
     first = 0  # the number of its first game
     events: Events | None = None
     journals: Sequence[Any] = ()  # of the learned seats that record their decisions
+    holdings: Any = None  # `holdings.Holdings`, if the engine followed a table
     prospects: list[Any] | None = None  # from `Engine.play_on`
     sources: tuple[str, ...] = ()  # of the rules' chance, where some was drawn anew
 

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from sim.engines.chance import FreshChance
 from sim.engines.columns import Batch
+from sim.engines.holdings import Following
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.match import Match
 from sim.engines.plan import Plan, PolicySpec
@@ -43,12 +44,20 @@ class Engine(Protocol):
         """Do once, before any worker starts, whatever is slow or likely to find a mistake."""
 
     def play(
-        self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False, fresh: FreshChance | None = None
+        self,
+        plan: Plan,
+        seed: int,
+        games: range,
+        stop: Stop,
+        *,
+        events: bool | Following = False,
+        fresh: FreshChance | None = None,
     ) -> Batch:
         """The rows of these games, each of which depends only on the plan, the seed and its number.
 
         With `fresh`, some chance is drawn anew, and the batch has no events but names its `sources` of chance.
         Several threads may call it at once. It raises PolicyError or GameError, or Cancelled soon after `stop` is set.
+        Asked to follow a table, it gives `holdings` if it can, and otherwise the events.
         """
 
     def play_on(self, plan: Plan, seed: int, games: range, stop: Stop, *, playouts: int) -> Batch:

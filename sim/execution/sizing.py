@@ -1,5 +1,6 @@
 """How many games an analysis plays when the user does not say. Nothing here reads a clock."""
 
+import logging
 from typing import Any
 
 from sim.engines.choosing import engine_for, is_stepped
@@ -7,6 +8,8 @@ from sim.engines.plan import Plan
 from sim.inputs.arguments import game_count
 
 WAIT, WAIT_GROWTH = 10.0, 0.35  # seconds of one core for one variant; a hundred variants get five times that
+PATIENCE = 240.0  # seconds of one core, for an analysis of a whole table: two minutes on two
+LONG_WAIT = 150.0  # seconds
 SIZES = [digit * 10**power for power in range(1, 7) for digit in (1, 2, 5)]
 SHARE_FOR_A_SEARCH, FEWEST_FOR_A_SEARCH = 50, 40
 
@@ -50,3 +53,10 @@ def sized(games: Any, plan: Plan, variants: float = 1) -> int:
 def default_for_a_search(games: int) -> DefaultGameCount:
     """For a policy that looks ahead, where others play so many games."""
     return DefaultGameCount(max(min(games, FEWEST_FOR_A_SEARCH), games // SHARE_FOR_A_SEARCH))
+
+
+def forewarn(seconds: float, cores: int) -> None:
+    """Before work of up to so many seconds of one core, say how long it may take, if that is long."""
+    if (wait := seconds / cores) > LONG_WAIT:
+        time = f"{wait / 60:.0f} minutes" if wait < 7200 else f"{wait / 3600:.0f} hours"
+        logging.getLogger("boardsim.waiting").warning(f"This may take up to about {time}. Fewer games take less.")

@@ -10,6 +10,7 @@ from typing import Any
 from sim.engines.chance import FreshChance
 from sim.engines.choosing import engine_for
 from sim.engines.columns import Batch
+from sim.engines.holdings import Following
 from sim.engines.plan import Plan
 from sim.engines.protocol import Engine
 from sim.execution.job import Job
@@ -29,8 +30,8 @@ Reducer = Callable[[Sequence[Plan], Sequence[Batch]], Any]
 class Work:
     """The same games, played under each of some plans and then reduced.
 
-    With `events`, the first plan's batches carry their events. With `playouts`, batches come from `Engine.play_on`.
-    `fresh` says, for each plan, what chance is drawn anew.
+    With `events`, the first plan's batches carry their events or holdings. With `playouts`, batches come from
+    `Engine.play_on`. `fresh` says, for each plan, what chance is drawn anew.
     """
 
     plans: tuple[Plan, ...]
@@ -38,7 +39,7 @@ class Work:
     count: int
     reduce: Reducer
     first: int = 0
-    events: bool = False
+    events: bool | Following = False
     playouts: int = 0
     fresh: tuple[FreshChance, ...] = ()
 
@@ -86,7 +87,7 @@ class Piece:
                 elif work.fresh:
                     batches.append(engine.play(plan, work.seed, games, stop, fresh=work.fresh[place]))
                 else:
-                    batches.append(engine.play(plan, work.seed, games, stop, events=work.events and not place))
+                    batches.append(engine.play(plan, work.seed, games, stop, events=not place and work.events))
             total.add(work.reduce(work.plans, batches))
         return total.figure(), batches if self.keep else []
 

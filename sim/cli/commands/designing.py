@@ -22,9 +22,11 @@ def components(
 
 
 def _ranking(found: Any) -> list[str]:
-    shown = found.table[["verdict", "seen", "used", "effect", "in_play", "in_play_low", "in_play_high", "when_seen"]]
-    shown = shown.join(found.table[["method", "n"]]).dropna(axis=1, how="all").reset_index()
-    formats = dict.fromkeys(("seen", "used"), "{:.1%}".format)
+    chosen = found.table["offered"].notna()
+    counts = ["offered", "taken", "takers", "turn"] * bool(chosen.any()) + ["seen", "used"] * (not chosen.all())
+    columns = ["verdict", *counts, "effect", "in_play", "in_play_low", "in_play_high", "when_seen", "route", "method"]
+    shown = found.table[[*columns, "n"]].dropna(axis=1, how="all").reset_index()
+    formats = dict.fromkeys(("seen", "used", "offered", "taken", "takers"), "{:.1%}".format) | {"turn": "{:.1f}".format}
     return [shown.to_string(index=False, formatters=formats, na_rep="", float_format=lambda number: f"{number:z.3f}")]
 
 

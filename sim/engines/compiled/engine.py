@@ -12,6 +12,7 @@ from sim.engines.compiled.events import EventLog
 from sim.engines.compiled.loop import Mode
 from sim.engines.compiled.match import CompiledMatch
 from sim.engines.compiled.program import Program, is_users
+from sim.engines.holdings import Following
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.fingerprint import Fingerprinter, digest
@@ -85,7 +86,14 @@ class CompiledEngine:
         self._program.load(plan)
 
     def play(
-        self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False, fresh: FreshChance | None = None
+        self,
+        plan: Plan,
+        seed: int,
+        games: range,
+        stop: Stop,
+        *,
+        events: bool | Following = False,
+        fresh: FreshChance | None = None,
     ) -> Batch:
         try:
             log = EventLog(plan, 4096 + 64 * len(games)) if events else None

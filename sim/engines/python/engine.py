@@ -8,9 +8,11 @@ import numpy as np
 
 from sim.engines.chance import FreshChance
 from sim.engines.columns import Batch
+from sim.engines.holdings import Following
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan, PolicySpec
 from sim.engines.python import fresh_chance, pace, slips
+from sim.engines.python.following import Follower
 from sim.engines.python.game import PythonGame
 from sim.engines.python.learned import surveying
 from sim.engines.python.learned.thinker import load_kernels
@@ -24,6 +26,7 @@ from sim.kit._runtime.interrupts import Stop, interruptible
 from sim.kit.compiled.mcts import SearchTree
 from sim.kit.declaring.dials import Dials
 from sim.kit.errors import InputError
+from sim.kit.python.cards import Trail
 from sim.kit.python.rules import Context, Entry
 from sim.kit.python.streams import branch, key_of
 
@@ -68,25 +71,36 @@ class SteppedEngine:
             interruptible(load_kernels)
 
     def play(
-        self, plan: Plan, seed: int, games: range, stop: Stop, *, events: bool = False, fresh: FreshChance | None = None
+        self,
+        plan: Plan,
+        seed: int,
+        games: range,
+        stop: Stop,
+        *,
+        events: bool | Following = False,
+        fresh: FreshChance | None = None,
     ) -> Batch:
         self._refuse_peeking(plan)
         seating, rows = Seating(plan, stop), RowWriter(plan)
         logs: list[list[Entry]] = []
         sources: dict[str, None] = {}
+        follower = Follower(events) if isinstance(events, Following) else None
         for number in games:
             key, position = game_key(seed, number), None
             for thinker in seating.thinkers.values():
                 thinker.game = number
-            log: list[Entry] | None = [] if events else None
-            if log is not None:
+            log: list[Entry] | None = Trail() if follower else [] if events else None
+            if log is not None and not follower:
                 logs.append(log)
             try:
                 if fresh:
                     position, key = fresh_chance.begin(plan, key, fresh)
                 else:
                     position = Position.new(plan, Context(key, log))
+                position = follower.follow(position) if follower else position
                 seating.seat(position, key).finish(stop)
+                if follower:
+                    follower.close()
                 rows.add(position)
                 if fresh:
                     sources |= fresh_chance.sources_in(position)
@@ -97,7 +111,8 @@ class SteppedEngine:
                 raise
         batch = rows.batch(games.start)
         batch.journals = [each.journal() for seat, each in seating.thinkers.items() if plan.policies[seat].records]
-        batch.events = Logs(plan, games.start, logs) if events else None
+        batch.events = Logs(plan, games.start, logs) if logs else None
+        batch.holdings = follower.holdings() if follower else None
         batch.sources = tuple(sources)
         return batch
 

@@ -42,7 +42,7 @@ class Setup:
             if isinstance(dial, Table):
                 values[name] = _cards(dial, values[name])
         values["seats"] = range(game.seats(self.dials) if callable(game.seats) else game.seats)
-        view = type("View", (views.View,), {"__slots__": ()})
+        view = type("View", (views.View,), {"__slots__": (), "_kind": game})
         values["_varying_piles"] = staticmethod(lambda: self.varying_piles)
         return type(game.rules.__name__, (game.rules,), {**values, "_view": view, "__module__": game.rules.__module__})
 

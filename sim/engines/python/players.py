@@ -6,7 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from sim.engines import learned
+from sim.engines.holdings import denied_rows
 from sim.engines.plan import Plan, PolicySpec
+from sim.engines.python.following import MoveReader
 from sim.engines.python.learned.thinker import LearnedPolicy, Thinker
 from sim.engines.python.loop import Player, Position, distinct
 from sim.engines.python.searching import Searcher
@@ -138,12 +140,36 @@ def offered(legal: tuple[Any, ...], without: Sequence[str]) -> tuple[Any, ...]:
 
 
 class Without:
-    """A policy that is not offered some kinds of move. If it chooses one anyway, it plays another at random."""
+    """A policy that is not offered some kinds of move, or the moves that take some rows, unless none would be left.
+
+    If it chooses one anyway, it plays another at random.
+    """
 
     def __init__(self, policy: Callable[..., Any], kinds: Sequence[str]) -> None:
-        self.policy, self.kinds = policy, kinds
+        self.policy, self._rows = policy, denied_rows(kinds)
+        self._kinds = [kind for kind in kinds if not denied_rows([kind])]
+        self._taking = {table: {kind for kind, _ in pairs} for table, pairs in self._rows.items()}
+        self._readers: dict[str, MoveReader] = {}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Without":
+        twin = copy.copy(self)
+        twin.policy = copy.deepcopy(self.policy, memo)
+        return twin
 
     def __call__(self, view: Any, legal: tuple[Any, ...], rng: Any) -> Any:
-        rest = offered(legal, self.kinds)
+        rest = offered(legal, self._kinds) if self._kinds else legal
+        for table in self._rows:
+            position = view if isinstance(view, Position) else Position(view._kind, view._game, view._game.turn + 1)
+            rest = self._leaving(table, position, view.seat, rest) or rest
         move = self.policy(view, rest, rng)
         return rng.choice(distinct(rest)) if move in legal and move not in rest else move
+
+    def _leaving(self, table: str, position: Position, seat: int, legal: tuple[Any, ...]) -> tuple[Any, ...]:
+        reader = self._readers.get(table) or self._readers.setdefault(table, MoveReader(position.game, table))
+        denied, taking = self._rows[table], self._taking[table]
+        return tuple(
+            move
+            for move in legal
+            if (kind := reader.read(move)[0]) not in taking
+            or not any((kind, row) in denied for row in reader.rows_taken(position, seat, move))
+        )

@@ -2,9 +2,9 @@
 
 import collections
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sim.kit.python.rules import Rules, words_for
+from sim.kit.python.rules import Entry, Rules, words_for
 from sim.kit.python.streams import FIRST, SECOND, STRIDE, WORD, key_of
 
 
@@ -51,6 +51,23 @@ class Cards(tuple[Any, ...]):
 
 class Counted(list[Any]):
     """Cards that came from a pile. Each is one card, whatever its row's `copies`."""
+
+
+class Passage(NamedTuple):
+    """A card's move from one pile to another, with their owners then, and the seats that saw the first as bits."""
+
+    source: Any
+    giver: int | None
+    sight: int
+    to: Any
+    receiver: int | None
+
+
+class Trail(list[Entry]):
+    """A log that also keeps, by an entry's place, the piles between which its card moved."""
+
+    def __init__(self) -> None:
+        self.passages: dict[int, Passage] = {}
 
 
 def each_copy(cards: Iterable[Any]) -> list[Any]:

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from sim.kit.python.cards import Card, Counted, each_copy, in_order_of, record
+from sim.kit.python.cards import Card, Counted, Passage, Trail, each_copy, in_order_of, record
 from sim.kit.python.dice import Die
 from sim.kit.python.mixes import EVERYONE, KNOWN_MIX, UNSEEN_BUT_KNOWN, Mix, identity, lose_track, mix_places
 from sim.kit.python.rules import Rules
@@ -234,6 +234,8 @@ class Pile:
             event, text = "reveal", "{} is turned up"
         else:
             event, text = "move card", f"{{}} goes to the {to.name}" if to is not None else "{} leaves the game"
+        if isinstance(log := self._game._context.log, Trail):
+            log.passages[len(log)] = Passage(self, self.owner, self._sight, to, None if to is None else to.owner)
         record(self._game, holder, event, text, card)
 
     def _seen_by(self, seat: int) -> tuple[Any, ...]:

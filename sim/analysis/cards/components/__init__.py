@@ -1,22 +1,18 @@
 """Which card is too strong: each row of a table, measured on the same deals with it and without it."""
 
 import functools
-from typing import Any
 
 from sim.analysis.cards.components import chart, words
 from sim.analysis.cards.components.measure import RowStudy
-from sim.engines.plan import Plan
-from sim.execution.executor import Executor
+from sim.analysis.cards.effort import executor_for
+from sim.analysis.cards.reach import Stake, reach_of, table_named
 from sim.execution.job import as_one_job
 from sim.execution.sizing import DefaultGameCount
-from sim.inputs.dials import dial_named
-from sim.inputs.reading import counted
-from sim.kit.declaring.dials import Table
-from sim.kit.errors import InputError
 from sim.kit.finding import Finding
 from sim.scenario.scenario import Scenario, plan_of
 
 GAMES = DefaultGameCount(40_000)
+BASE_RUNS = 3  # a run that follows the cards takes as long as so many plain ones
 
 
 @as_one_job()
@@ -32,14 +28,17 @@ def components(
 ) -> Finding:
     """Find the cards, tiles or heroes that are too strong, weak or never in play.
 
+    A row that is dealt is measured by the same deals without it. One that players draft or buy is measured by what a
+    seat loses when it alone may not take it.
+
     Parameters
     ----------
     scenario : Scenario
     table : str, optional
         The table dial whose rows to measure. It may be left out if the game has only one.
     metric : str, optional
-        By default the game's headline. In a competitive game the default, "won" and "payoff" are those of the
-        seat that holds the row, if the game records who does.
+        By default the game's headline. In a competitive game the default, "won", "payoff" and a column that each
+        seat has, such as "points", are those of the seat that holds the row, if the game records who does.
     games : int
         The most games for one row. A row stops as soon as its verdict is settled.
     seed, jobs, cluster
@@ -51,7 +50,10 @@ def components(
         `.table` is indexed by row name, strongest first. `seen` and `used` are shares of games. `effect`, with `low`
         and `high`, is the metric with the whole row minus the metric without it. `in_play` is the effect each time
         that the row comes into play, on which `verdict` rests. `when_seen` is the metric in the games that saw it.
-        `method` says whether the row was removed or set against a typical one, and `n` counts its games.
+        `route` says how the row reaches players, `method` how it was measured, and `n` counts its games.
+        For a chosen row, `in_play` is its worth in a game where it is on offer, `offered` the share of such games,
+        `taken` the share of offers that are taken, `takers` the share of seats that take it if they can, and `turn`
+        when they first do. `must_take` marks one that is too strong and that nearly all take.
 
     Examples
     --------
@@ -60,18 +62,9 @@ def components(
     (3.0, 'never in play')
     """
     base = plan_of(scenario)
-    study = RowStudy(base, _table_named(base, table), metric)
-    found = study.ranking(Executor.checked(games, seed, jobs, cluster, plan=base, variants=1 + len(study.variants)))
+    dial, stake = table_named(base, table), Stake.of(base, metric)
+    rows = len(base.values[dial.name])
+    executor = executor_for(base, games, seed, jobs, cluster, runs=BASE_RUNS + 1.2 * rows, rows_copied=rows * rows)
+    found = RowStudy(executor, base, dial, reach_of(executor, base, dial, stake), stake).ranking()
     draw = functools.partial(chart.draw, found)
     return Finding(words.sentence(found), found.rows, draw, size=chart.size(found), detail=words.detail(found))
-
-
-def _table_named(plan: Plan, name: str | None) -> Table[Any]:
-    tables = {key: dial for key, dial in plan.game.all_dials.items() if isinstance(dial, Table)}
-    dial = dial_named(plan.game, name) if name else next(iter(tables.values())) if len(tables) == 1 else None
-    if not isinstance(dial, Table):
-        known = f"Name one of: {', '.join(tables)}." if tables else "Its components would have to be a table dial."
-        raise InputError(f"{plan.game.name} has {counted(len(tables), 'table')}. {known}")
-    if not plan.values[dial.name]:
-        raise InputError(f"{dial.name} has no rows to measure.")
-    return dial

@@ -7,16 +7,25 @@ from matplotlib.axes import Axes
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.measure import RowRanking
 from sim.analysis.cards.components.words import each_time, subject_of
+from sim.analysis.cards.variants import DENIED
 from sim.inputs.reading import counted
 from sim.kit import charts
 
 MOST_DRAWN = 16
+COLOURS = {
+    verdicts.STRONG: charts.LIMIT,
+    verdicts.WEAK: charts.PALETTE[1],
+    verdicts.IN_LINE: charts.PALETTE[0],
+    verdicts.UNTAKEN: charts.PALETTE[3],
+    verdicts.TOO_FEW: "#9AA5AD",
+    verdicts.DECISIVE: charts.INK,
+}
 
 
 def _to_draw(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows that have an effect to show: all, or those that stand out and then those at either end."""
     known = rows[np.isfinite(rows[["in_play_low", "in_play_high"]].astype(float)).all(axis=1)]
-    known = known[~known["verdict"].isin([verdicts.NEVER, verdicts.NO_EFFECT, verdicts.UNSEEN, verdicts.UNMEASURABLE])]
+    known = known[known["verdict"].isin(list(COLOURS))]
     from_an_end = np.minimum(np.arange(len(known)), np.arange(len(known))[::-1])
     ordinary = ~known["verdict"].isin([verdicts.STRONG, verdicts.WEAK]).to_numpy()
     shown = known.iloc[np.sort(np.lexsort((from_an_end, ordinary))[:MOST_DRAWN])]
@@ -30,19 +39,12 @@ def size(study: RowRanking) -> tuple[float, float]:
 
 def draw(study: RowRanking, ax: Axes) -> None:
     rows, percent = _to_draw(study.rows), study.metric.is_rate
-    colours = {
-        verdicts.STRONG: charts.LIMIT,
-        verdicts.WEAK: charts.PALETTE[1],
-        verdicts.IN_LINE: charts.PALETTE[0],
-        verdicts.TOO_FEW: "#9AA5AD",
-        verdicts.DECISIVE: charts.INK,
-    }
     scale = 100 if percent else 1
     ax.axvline(0, color=charts.GREY, linewidth=1)
     dots = rows[["in_play", "in_play_low", "in_play_high", "verdict"]].set_axis(
         ["estimate", "low", "high", "verdict"], axis=1
     )
-    handles = charts.dots(ax, dots.reset_index(), "name", by="verdict", colours=colours, scale=scale)
+    handles = charts.dots(ax, dots.reset_index(), "name", by="verdict", colours=COLOURS, scale=scale)
     ax.set_yticks(range(len(rows)), [charts.plain(name if len(name) < 30 else f"{name[:28]}…") for name in rows.index])
     # A row that was hardly seen has an interval that would squeeze all the others into a dot.
     settled = rows[rows["verdict"] != verdicts.TOO_FEW]
@@ -50,6 +52,7 @@ def draw(study: RowRanking, ax: Axes) -> None:
         ends = scale * np.array([0, *settled["in_play_low"], *settled["in_play_high"], *rows["in_play"]])
         ax.set_xlim(ends.min() - 0.1 * np.ptp(ends) - 1e-9, ends.max() + 0.1 * np.ptp(ends) + 1e-9)
     rest = rows.attrs["left_out"]
-    label = f"Change in {subject_of(study)}{' (points)' if percent else ''},\n{each_time(study)}"
+    when = each_time(study, bool((rows["method"] == DENIED).any()))
+    label = f"Change in {subject_of(study)}{' (points)' if percent else ''},\n{when}"
     ax.set_xlabel(charts.plain(label + (f"\n({counted(rest, 'row')} in between not drawn)" if rest else "")))
     charts.legend(ax, handles, dict.fromkeys(rows["verdict"]))

@@ -1,21 +1,21 @@
 """What the same deals show with and without each row of a table, as figures that merge."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from sim.analysis.cards.reach import Stake, by_row, counts_of, edge
 from sim.analysis.core.doubts import ENDINGS
 from sim.engines.columns import Batch
+from sim.engines.holdings import holdings_of
 from sim.engines.plan import Plan
-from sim.engines.standings import Standings
 from sim.execution import reducers
 from sim.execution.metrics import metric_named
 from sim.execution.reducers import Moments, Paired, Tally
 from sim.kit import intervals
-from sim.kit.declaring.rows import name_key
 from sim.kit.intervals import Estimate
 
 
@@ -33,33 +33,56 @@ class Slope:
     def merge(self, other: "Slope") -> None:
         self.products = self.products + other.products
 
+    @property
+    def denominator(self) -> float:
+        return float(self.products[0, 2])
+
     def estimate(self) -> Estimate:
         (games, top, bottom), (_, tops, mixed), (_, _, bottoms) = self.products
         if not bottom:
             return Estimate(math.nan, -math.inf, math.inf, int(games))
         value = top / bottom
-        spread = math.sqrt(max(tops - 2 * value * mixed + value * value * bottoms, 0)) / bottom
-        half = max(intervals.Z * spread, intervals.Z**2 / (bottom + intervals.Z**2))
+        spread = math.sqrt(max(tops - 2 * value * mixed + value * value * bottoms, 0)) / abs(bottom)
+        half = max(intervals.Z * spread, intervals.Z**2 / (abs(bottom) + intervals.Z**2))
         return Estimate(value, value - half, value + half, int(games))
 
 
 @dataclass
+class Uptake:
+    """How a row was chosen. A chance is a seat's game in which it could take the row or leave it."""
+
+    seats: int  # over all games; where rows are denied to all at once, the players are one
+    chances: int
+    takers: int  # chances that were taken
+    offers: int  # decisions
+    takes: int
+    first_turns: Moments
+
+    def merge(self, other: "Uptake") -> None:
+        for name, theirs in vars(other).items():
+            setattr(self, name, reducers.merged(getattr(self, name), theirs))
+
+
+@dataclass
 class RowFigures:
-    """One row's games. Those that start with `held` are for the seat that holds it."""
+    """One row's games. Those that start with `held` are for the seat that holds it, or that may take it."""
 
     effect: Paired
     without: Tally
-    games: int
+    games: int  # deals
+    playings: int
     seen: int  # games
     used: int  # games
     arrivals: int  # times that it came into play
     changed: int  # games that ended otherwise without it
     changed_unseen: int
     when_seen: Moments
+    uptake: Uptake
     held: int  # games
     held_effect: Moments
     held_each: Slope
     held_when_seen: Moments
+    dealt_edges: float  # squared, of the seats that chance gave it to
 
     def merge(self, other: "RowFigures") -> None:
         for name, theirs in vars(other).items():
@@ -68,69 +91,68 @@ class RowFigures:
 
 @dataclass(frozen=True)
 class RowReducer:
-    """Reduces a scenario's games, followed by those of its variants for `names`, to its tally and their figures.
+    """Reduces a scenario's games, and then those of a variant for each of `places`, to its tally and their figures.
 
-    A row may have several variants, and so be named more than once.
-
-    `seen` and `used` map an event's name to the column that names the row. `standing` is "won" or "payoff".
+    A row may have several variants. If rows are `denied` and seats have their own stake, each has a plan for each seat.
     """
 
-    names: tuple[str, ...]
-    metric: str
-    standing: str
-    seen: Mapping[str, str]
-    used: Mapping[str, str]
+    table: str
+    places: tuple[int, ...]
+    stake: Stake
+    denied: bool
+    same_deal: frozenset[int]  # the places of rows whose variants deal every card as before
 
     def __call__(self, plans: Sequence[Plan], batches: Sequence[Batch]) -> tuple[Tally, list[RowFigures]]:
-        base, played = plans[0], batches[0]
-        events = played.events.frame() if played.events else None
-        seen, used = (self._counts(events, wanted, played, base.seats) for wanted in (self.seen, self.used))
-        values = metric_named(base.columns, self.metric).values(played)
-        standing = self._standing(base, played)
-        figures = []
-        for name, plan, batch in zip(self.names, plans[1:], batches[1:], strict=True):
-            place = self.names.index(name)
+        base, played, stake = plans[0], batches[0], self.stake
+        found, size, metric = holdings_of(base, played, self.table), played.size, stake.metric.name
+        records = (by_row(each, self.places) for each in (found.arrivals, found.uses, found.offers))
+        values = metric_named(base.columns, metric).values(played)
+        standing = stake.of_each_seat(base, played) if stake.by_seat else np.zeros((size, base.seats))
+        figures, each = [], (len(plans) - 1) // len(self.places)
+        for number, (place, arrivals, uses, offers) in enumerate(zip(self.places, *records, strict=True)):
+            start = 1 + number * each
+            plan, batch = plans[start], batches[start]
             # Without the row comes first, so that the difference is with it minus without it.
-            without, _, pairs = reducers.paired([plan, base], [batch, played], [self.metric, "truncated"])
-            came, by_seat = seen[place].any(axis=1), seen[place, :, :-1]
-            holders, gain = by_seat > 0, standing - self._standing(plan, batch)
-            differs = _differs(base, played, batch)
-            # A seat's copies count for it only so far as they outnumber its rivals'.
-            edge = by_seat - (by_seat.sum(axis=1, keepdims=True) - by_seat) / max(base.seats - 1, 1)
-            found = RowFigures(
-                pairs[self.metric],
-                without,
-                played.size,
-                int(came.sum()),
-                int(used[place].any(axis=1).sum()),
-                int(seen[place].sum()),
-                int(differs.sum()),
-                int((differs & ~came).sum()),
-                Moments.of(values[came]),
-                int(holders.any(axis=1).sum()),
-                Moments.of((gain * holders).sum(axis=1) / np.maximum(holders.sum(axis=1), 1)),
-                Slope.of((edge * gain).sum(axis=1), (edge * edge).sum(axis=1)),
-                Moments.of(standing[holders]),
+            without, _, pairs = reducers.paired([plan, base], [batch, played], [metric, "truncated"])
+            first, held = (counts_of(arrivals, size, base.seats, seat) for seat in ("first", "holder"))
+            came, differs = np.bincount(arrivals["game"], minlength=size) > 0, _differs(base, played, batch)
+            gain = standing - stake.of_each_seat(plan, batch) if stake.by_seat else standing
+            if self.denied:
+                held = counts_of(offers, size, base.seats, "seat", "taken")
+                first, came = np.ones_like(held), held.any(axis=1)
+                for seat in range(1, each):
+                    gain[:, seat] = (standing - stake.of_each_seat(plans[start + seat], batches[start + seat]))[:, seat]
+            elif place in self.same_deal:
+                first = held
+            figures.append(
+                RowFigures(
+                    effect=pairs[metric],
+                    without=without,
+                    games=size,
+                    playings=size * each,
+                    seen=int(came.sum()),
+                    used=len(np.unique(uses["game"])),
+                    arrivals=len(arrivals),
+                    changed=int(differs.sum()),
+                    changed_unseen=int((differs & ~came).sum()),
+                    when_seen=Moments.of(values[came]),
+                    uptake=self._uptake(offers, size),
+                    held=int(held.any(axis=1).sum()),
+                    held_effect=Moments.of((gain * (first > 0)).sum(axis=1) / np.maximum((first > 0).sum(axis=1), 1)),
+                    # The deal is pure chance, so it is the instrument for who ends up with a row.
+                    held_each=Slope.of((edge(first) * gain).sum(axis=1), (edge(first) * edge(held)).sum(axis=1)),
+                    held_when_seen=Moments.of(standing[held > 0]),
+                    dealt_edges=float((edge(first) ** 2).sum()),
+                )
             )
-            figures.append(found)
-        return Tally(base.columns, [self.metric, *ENDINGS], [played]), figures
+        return Tally(base.columns, [metric, *ENDINGS], [played]), figures
 
-    def _standing(self, plan: Plan, batch: Batch) -> Any:
-        return getattr(Standings(plan.columns, batch, plan.seats), self.standing).astype(float)
-
-    def _counts(self, events: Any, wanted: Mapping[str, str], batch: Batch, seats: int) -> Any:
-        """How often each row arrived in each game, for each seat and last for nobody."""
-        counts = np.zeros((len(self.names), batch.size, seats + 1), np.int16)
-        places = {name_key(name): place for place, name in reversed(list(enumerate(self.names)))}
-        for event, column in wanted.items():
-            if column not in events:
-                continue  # an engine may give a column only where some event has it
-            found = events.loc[events["event"] == event, ["game", "seat", column]]
-            codes, labels = found[column].factorize()
-            rows = np.array([*(places.get(name_key(label), -1) for label in labels), -1])[codes]
-            seat = found["seat"].fillna(seats).to_numpy(int)
-            np.add.at(counts, (rows[rows >= 0], found["game"].to_numpy()[rows >= 0] - batch.first, seat[rows >= 0]), 1)
-        return counts
+    def _uptake(self, offers: Any, games: int) -> Uptake:
+        offers = offers[np.isin(offers["seat"], self.stake.seats)]
+        taken, seats = offers[offers["taken"] > 0], len(self.stake.by_seat)
+        chances, takers = (len(each if seats else np.unique(each["game"])) for each in (offers, taken))
+        totals = int(offers["offered"].sum()), int(offers["taken"].sum())
+        return Uptake(games * max(seats, 1), chances, takers, *totals, Moments.of(taken["turn"].astype(float)))
 
 
 def _differs(plan: Plan, one: Batch, other: Batch) -> Any:

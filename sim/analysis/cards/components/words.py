@@ -1,16 +1,19 @@
 """A ranking of rows in words."""
 
 from collections.abc import Sequence
+from statistics import mean
 from typing import Any
 
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.measure import RowRanking
-from sim.analysis.cards.components.variants import REPLACED
+from sim.analysis.cards.reach import HANDED
+from sim.analysis.cards.variants import DENIED, REPLACED, UNMEASURED
 from sim.analysis.core.differences import sign
 from sim.analysis.core.wording import small_print, take_care, unfinished
+from sim.engines.plan import Plan
 from sim.inputs.reading import counted
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, listed
+from sim.kit.phrases import capital, listed, percent
 
 LOOSE = 0.05  # the share of games without a row that may change before the deals count as parted
 SELDOM = 0.5  # of the typical row's uses for each time that it is seen
@@ -20,16 +23,27 @@ MOST_NAMED = 3
 def subject_of(study: RowRanking) -> str:
     if not study.held:
         return study.metric.label
-    return "its holder's payoff" if study.own_payoffs else "its holder's share of the wins"
+    return ("a player's " if _is_chosen(study) else "its holder's ") + study.stake.own
 
 
-def each_time(study: RowRanking) -> str:
+def _is_chosen(study: RowRanking) -> bool:
+    return any(each.method == DENIED for each in study.variants.values())
+
+
+def thinks(plan: Plan) -> bool:
+    """Whether the players weigh cards for themselves, as those do that learn or look ahead."""
+    return all(spec.looks_ahead or spec.is_learned for spec in plan.chosen)
+
+
+def each_time(study: RowRanking, chosen: bool = False) -> str:
+    if chosen:
+        return "in a game where it is on offer"
     if study.metric.percentile:
         return "with all its copies"
     return "each time it comes into play" if study.in_play.seen else "for each copy"
 
 
-def _names(names: Sequence[str]) -> str:
+def quoted(names: Sequence[str]) -> str:
     quoted = [f'"{name}"' for name in names]
     return listed(quoted if len(names) <= MOST_NAMED + 1 else [*quoted[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"])
 
@@ -40,13 +54,14 @@ def _does(study: RowRanking, row: Any) -> str:
     if strength.low <= 0 <= strength.high:
         does = f"does nothing clear for {subject_of(study)}"
     else:
-        does = (
-            f"{'raises' if row.in_play > 0 else 'lowers'} {subject_of(study)} by {words(strength)} {each_time(study)}"
-        )
+        does = f"{'raises' if row.in_play > 0 else 'lowers'} {subject_of(study)} by {words(strength)} "
+        does += each_time(study, row.method == DENIED)
     if row.method == REPLACED:
         does += ", set against a typical row"
     elif abs(row.typical) > max(0.1 * abs(row.in_play), (strength.high - strength.low) / 4):
         does += f", where a typical row {'adds' if row.typical > 0 else 'takes off'} {words(row.typical)}"
+    if row.method == DENIED:
+        return does + _uptake(row)
     does += f" (it does so in {row.seen:.1%} of games)" if row.seen < 0.1 else ""
     # One more copy may only crowd out better rows, while the table needs some.
     if sign(strength) * sign(whole := Estimate(row.effect, row.low, row.high, row.n)) < 0:
@@ -55,27 +70,73 @@ def _does(study: RowRanking, row: Any) -> str:
     return does
 
 
+def _uptake(row: Any) -> str:
+    if not row.takers:
+        return ""
+    who = f"{percent(row.takers)} of those who can take it do, first at about turn {row.turn:.0f}"
+    return f". Every player must take it: {who}" if row.must_take else f". {who}"
+
+
+def _two_groups(study: RowRanking) -> str:
+    for line in study.lines.values():
+        # Chosen rows that are worth nothing are no group: nobody needs them.
+        if line.groups and study.variants[line.groups[0][0]].method != DENIED:
+            low, high = (mean(study.rows.loc[list(names), "in_play"]) for names in line.groups)
+            weaker, stronger = (sorted(names) for names in line.groups[:: study.sign])
+            return (
+                f"The rows fall into two groups, {study.metric.change_in_words(high - low)} apart: "
+                f"{quoted(stronger)} are stronger than {quoted(weaker)}."
+            )
+    return ""
+
+
+def _unshown(study: RowRanking, by_verdict: dict[Any, list[str]]) -> list[str]:
+    """Why some rows' worth cannot be shown, which more games would not mend."""
+    sentences = []
+    if names := by_verdict.get(verdicts.UNTAKEN):
+        them, their = ("it", "its") if len(names) == 1 else ("them", "their")
+        nobody = "Hardly anybody" if study.rows.loc[names, "takers"].any() else "Nobody"
+        sentences.append(f"{nobody} takes {quoted(names)} when offered {them}")
+        sentences[-1] += (
+            "." if thinks(study.base) else f', so this policy cannot show {their} worth. The policy "learned" may.'
+        )
+    if names := by_verdict.get(verdicts.ALIKE):
+        sentences.append(
+            f"Every player holds {quoted(names)} alike, so nobody gains on another, however many games are played. "
+            "A metric of the whole game or of one seat shows what each does."
+        )
+    if names := by_verdict.get(verdicts.UNHELD):
+        sentences.append(f"Nobody holds {quoted(names)}, so name a metric of the whole game or of one seat.")
+    return sentences
+
+
 def sentence(study: RowRanking) -> str:
     rows = study.rows
     by_verdict = {verdict: list(part.index) for verdict, part in rows.groupby("verdict", sort=False)}
     strong, weak = by_verdict.get(verdicts.STRONG, []), by_verdict.get(verdicts.WEAK, [])[::-1]
     open_rows, sentences = by_verdict.get(verdicts.TOO_FEW, []), []
+    if groups := _two_groups(study):
+        sentences.append(groups)
     for names, word in ((strong, "too strong"), (weak, "weak")):
         if len(names) == 1:
-            sentences.append(f"{_names(names)} is {word}: it {_does(study, rows.loc[names[0]])}.")
+            sentences.append(f"{quoted(names)} is {word}: it {_does(study, rows.loc[names[0]])}.")
         elif names:
-            sentences.append(f'{_names(names)} are {word}. "{names[0]}" {_does(study, rows.loc[names[0]])}.')
+            sentences.append(f'{quoted(names)} are {word}. "{names[0]}" {_does(study, rows.loc[names[0]])}.')
     if decisive := by_verdict.get(verdicts.DECISIVE):
         stuck = study.figures[decisive[0]].without[study.metric.name].estimate
-        without = _names(decisive) if len(decisive) == 1 else f"any one of {_names(decisive)}"
+        without = quoted(decisive) if len(decisive) == 1 else f"any one of {quoted(decisive)}"
         sentences.append(f"Without {without}, {subject_of(study)} is {stuck:.0%}, so rank them by another metric.")
     in_line = len(by_verdict.get(verdicts.IN_LINE, []))
-    if not sentences and not open_rows:
+    unshown = _unshown(study, by_verdict)
+    if not sentences and not open_rows and unshown:
+        sentences.append(f"No other row of {study.table.label} stands out." if in_line else "")
+    elif not sentences and not open_rows:
         sentences.append(f"No row of {study.table.label} stands out." if in_line else "No row could be judged.")
     elif not sentences and in_line:
         sentences.append(f"No row of {study.table.label} stands out so far.")
     elif not sentences:
         sentences.append(f"Cannot tell yet whether any row of {study.table.label} stands out.")
+    sentences = [*sentences, *unshown] if strong or weak else [*unshown, *sentences]
     for verdict, one, many in (
         (verdicts.NEVER, "never comes into play", "never come into play"),
         (
@@ -87,10 +148,10 @@ def sentence(study: RowRanking) -> str:
         (verdicts.UNMEASURABLE, "cannot be measured", "cannot be measured"),
     ):
         if judged := by_verdict.get(verdict):
-            sentences.append(f"{_names(judged)} {one if len(judged) == 1 else many}.")
-    use = (rows["used"] / rows["seen"]).dropna()
+            sentences.append(f"{quoted(judged)} {one if len(judged) == 1 else many}.")
+    use = (rows["used"] / rows["seen"])[rows["method"] != DENIED].dropna()
     if idle := list(use.index[(use < SELDOM * use.median()) & (rows["verdict"] != verdicts.STRONG)[use.index]]):
-        sentences.append(f"These players seldom use {_names(idle)}, so another strategy may do better.")
+        sentences.append(f"These players seldom use {quoted(idle)}, so another strategy may do better.")
     if open_rows:
         sentences.append(f"More games are needed for {len(open_rows)} of the {len(rows)} rows.")
     return small_print(*sentences, take_care(study.doubts))
@@ -98,20 +159,33 @@ def sentence(study: RowRanking) -> str:
 
 def detail(study: RowRanking) -> str:
     rows, executor = study.rows, study.executor
-    replaced = list(rows.index[rows["method"] == REPLACED])
-    refusals = [f'"{each.name}": {each.note}' for each in study.variants.values() if each.plan is None][:MOST_NAMED]
-    variants = [(each.name, each.plan.cautions) for each in study.variants.values() if each.plan]
-    arising = [
-        (name, caution) for name, cautions in variants for caution in cautions if caution not in study.base.cautions
-    ]
-    figures = study.figures.values()
+    replaced, denied = (rows.index[rows["method"] == method] for method in (REPLACED, DENIED))
+    handed = [name for name in replaced if study.held and rows.loc[name, "route"] == HANDED]
+    refusals = [f'"{name}": {each.note}' for name, each in study.variants.items() if each.method == UNMEASURED]
+    arising = [(name, caution) for name, each in study.variants.items() for caution in each.cautions]
+    figures = [each for name, each in study.figures.items() if name not in denied]
     parted = sum(each.changed_unseen for each in figures) > LOOSE * sum(each.games - each.seen for each in figures)
-    policy = study.base.policy_names
-    notes = [
-        f"Each row's effect on {subject_of(study)} is from the same deals with it and without it, played by {policy}."
-    ]
-    if replaced:
-        notes.append(f"The game cannot do without {_names(replaced)}, so each is set against a typical row instead.")
+    policy, notes = study.base.policy_names, []
+    if len(denied):
+        loser = "a seat loses when it alone" if study.held else "is lost when the players"
+        notes.append(
+            f"Players choose these rows, so a row's worth is what {loser} may not take it, on the same deals, played "
+            f"by {policy}."
+        )
+        if not thinks(study.base):
+            notes.append("A fixed policy shows only the worth that it knows how to use.")
+    if len(denied) < len(rows):
+        each = "Each other row's" if len(denied) else "Each row's"
+        notes.append(
+            f"{each} effect on {subject_of(study)} is from the same deals with it and without it, played by {policy}."
+        )
+    if handed:
+        notes.append(
+            f"Play, and not the deal, decides who gets {quoted(handed)}. So each is set against a typical row under "
+            "its own name, which leaves out the holder's luck, and also whatever the rules do by that name alone."
+        )
+    if needed := [name for name in replaced if name not in handed]:
+        notes.append(f"The game cannot do without {quoted(needed)}, so each is set against a typical row instead.")
     if study.in_play.seen:
         notes.append("Games in which a row appeared are also longer, so `when_seen` is not the row's effect.")
     else:
@@ -128,7 +202,7 @@ def detail(study: RowRanking) -> str:
         notes.append("These rows work against the players, so a strong one is a harsh one.")
     return small_print(
         *notes,
-        *map(capital, refusals),
+        *map(capital, refusals[:MOST_NAMED]),
         *study.base.cautions,
         *[f'Without "{name}": {caution}' for name, caution in arising][:MOST_NAMED],
         unfinished(study.endings),

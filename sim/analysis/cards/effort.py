@@ -1,0 +1,24 @@
+"""How many games an analysis of a whole table plays, and a warning if they will take long."""
+
+from typing import Any
+
+from sim.engines.choosing import is_stepped
+from sim.engines.plan import Plan
+from sim.execution.executor import Executor
+from sim.execution.sizing import PATIENCE, DefaultGameCount, forewarn, games_within, seconds_a_game
+
+SECONDS_A_ROW = 6e-5  # to make a variant of a table, check it and send it to a worker, for each row that it has
+
+
+def executor_for(
+    plan: Plan, games: Any, seed: Any, jobs: int | None, cluster: str | None, *, runs: float, rows_copied: int = 0
+) -> Executor:
+    """For an analysis that plays up to `runs` times `games`. A default is lowered to suit someone who is waiting."""
+    each = seconds_a_game(plan) * runs
+    if isinstance(games, DefaultGameCount):
+        games = games_within(PATIENCE, each, games) if games.ceiling or is_stepped(plan.game) else int(games)
+    executor = Executor.checked(games, seed, jobs, cluster)
+    if not executor.workers.cluster:
+        cores = executor.workers.cores
+        forewarn(each * executor.games + cores * SECONDS_A_ROW * rows_copied, cores)
+    return executor
