@@ -74,7 +74,7 @@ def denied_rows(without: Sequence[str]) -> dict[str, set[tuple[str, str]]]:
 
 def holdings_of(plan: Plan, batch: Batch, table: str) -> Holdings:
     """As the engine followed them; or else from the events that the game lists in `in_play`, which show no offers."""
-    if batch.holdings is not None:
+    if isinstance(batch.holdings, Holdings):
         return batch.holdings
     dial: Any = plan.game.all_dials[table]
     places = {name_key(name): place for place, name in enumerate(dial.row_names(plan.values[table]))}

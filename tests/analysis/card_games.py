@@ -194,7 +194,7 @@ class Showdown(kit.Rules):
 class Supply(kit.Rules):
     """Roll a die, and buy a card that it pays for."""
 
-    players = 2
+    players = kit.Whole(2, "Seats.", kit.rulebook(), low=1, high=2)
     cards = [
         {"name": name, "cost": cost, "points": points, "copies": 8}
         for name, cost, points in [("Peasant", 1, 1), ("Smith", 3, 2), ("Knight", 5, 3), ("Dragon", 6, 50)]

@@ -5,8 +5,9 @@ from typing import Any
 from sim.engines.choosing import is_stepped
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
-from sim.execution.sizing import PATIENCE, DefaultGameCount, forewarn, games_within, seconds_a_game
+from sim.execution.sizing import PATIENCE, DefaultGameCount, forewarn, seconds_a_game
 
+FEWEST = 10  # games
 SECONDS_A_ROW = 6e-5  # to make a variant of a table, check it and send it to a worker, for each row that it has
 
 
@@ -16,7 +17,8 @@ def executor_for(
     """For an analysis that plays up to `runs` times `games`. A default is lowered to suit someone who is waiting."""
     each = seconds_a_game(plan) * runs
     if isinstance(games, DefaultGameCount):
-        games = games_within(PATIENCE, each, games) if games.ceiling or is_stepped(plan.game) else int(games)
+        is_too_many = (games.ceiling or is_stepped(plan.game)) and each * games > PATIENCE
+        games = max(FEWEST, int(float(f"{PATIENCE / each:.1g}"))) if is_too_many else int(games)
     executor = Executor.checked(games, seed, jobs, cluster)
     if not executor.workers.cluster:
         cores = executor.workers.cores

@@ -134,7 +134,7 @@ class RowVariants:
             else:
                 alike = Counter(map(repr, cells))
                 oddness += [len(cells) - alike[repr(cell)] for cell in cells]
-        order = sorted(range(len(self.rows)), key=lambda place: (round(oddness[place], 9), self.names[place]))
+        order = sorted(range(len(self.rows)), key=lambda place: (round(float(oddness[place]), 9), self.names[place]))
         return order[: STAND_INS_TRIED + 1]
 
 

@@ -1,6 +1,6 @@
 """Following one table's cards through a game: who gets them and how, and which moves would take them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -143,7 +143,7 @@ class Follower:
         reading = reader.read(move)
         self._pending.append((seat, reading, len(moves) > 1, self._count(seat, reading[1])))
 
-    def _count(self, seat: int, rows: Iterable[str]) -> int:
+    def _count(self, seat: int, rows: Collection[str]) -> int:
         """How many copies of some rows lie in the seat's piles."""
         assert self._reader
         cards = (card for pile in self._game._context.piles if rows and pile.owner == seat for card in pile._cards)

@@ -44,7 +44,10 @@ COLUMNS = (
 
 
 def _scaled(figure: Estimate, by: float) -> Estimate:
-    return Estimate(figure.estimate / by, *sorted([figure.low / by, figure.high / by]), figure.n) if by else UNKNOWN
+    if not by:
+        return UNKNOWN
+    low, high = sorted([figure.low / by, figure.high / by])
+    return Estimate(figure.estimate / by, low, high, figure.n)
 
 
 @dataclass(frozen=True)
