@@ -146,6 +146,12 @@ def test_a_stored_table_keeps_a_stated_type_in_its_columns_name():
     assert sim.Scenario(game_of(str(CASES / "dice_lists.csv")), cards=stored).dials["cards"] == (("A", "1", "1,2"),)
 
 
+def test_an_empty_cell_in_a_scenarios_sheet_is_read_as_in_the_classs_own(tmp_path):
+    (tmp_path / "t.csv").write_text("name,cost,copies,text\nA,,,hi\nB,2,3,")
+    game = game_of([{"name": "C", "cost": 1, "copies": 2, "text": "ho"}])
+    assert sim.Scenario(game, cards=tmp_path / "t.csv").dials["cards"] == (("A", 0, 1, "hi"), ("B", 2, 3, ""))
+
+
 def test_a_faulty_column_stops_only_the_rule_that_reads_it(read):
     rows = read(xlsx([["name", "cost", "ratio", "made"], ["A", 1, "#DIV/0!", datetime.date(2025, 1, 2)]]), "t.xlsx")
     assert rows == (("A", 1, "2025-01-02"),)

@@ -11,7 +11,7 @@ from sim.inputs import limits
 from sim.inputs.writing import refuse_if_output
 from sim.kit.errors import InputError
 
-ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]  # left free, it takes short sheets for Chinese
+WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 BACKSLASHES = (
     "Write the path with forward slashes, as in C:/games/tiles.csv. "
     "Between double quotes, a backslash starts a special character."
@@ -49,7 +49,8 @@ def decoded(content: bytes, name: object) -> tuple[str, str]:
     if "\0" in text or text.encode() != content:
         from charset_normalizer import from_bytes
 
-        found = from_bytes(content, cp_isolation=ENCODINGS, threshold=9, preemptive_behaviour=False).best()
+        possible = WIDE if "\0" in text else ["cp1252"]  # left free, it takes short sheets for Chinese
+        found = from_bytes(content, cp_isolation=possible, threshold=9, preemptive_behaviour=False).best()
         if found is None or "\0" in str(found):
             raise InputError(f"{name}: this is not text in an encoding that boardsim knows. Save it as UTF-8.")
         text, encoding = str(found), found.encoding

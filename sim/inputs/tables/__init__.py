@@ -98,7 +98,7 @@ def rows_of(sheet: Sheet, columns: Columns, *, announce: bool) -> Rows[Any]:
     sheet = sheet.without(number for number in verdicts if verdicts[number] != summaries.DOUBTED)
     doubts = [*sheet.doubts, *summaries.remarks(verdicts, of="part of the game"), *columns.doubts(sheet, places)]
     rows = _typed(sheet, columns, places, problems, errors=not stored)
-    changed = (each.name for key, each in columns.headings.items() if each is not headings_of(dial.row)[key])
+    changed = (each.name for key, each in columns.headings.items() if each.kind != headings_of(dial.row)[key].kind)
     rows._types = {name: columns.stated[name] for name in changed}
     if sheet.file:
         rows.file, rows._headings = sheet.file, {name: (place, sheet.header[place]) for name, place in places.items()}

@@ -161,6 +161,8 @@ class Columns:
         for key, heading in self.headings.items():
             if (kind := TYPES.get(self.stated.get(heading.name, ""), heading.kind)) != heading.kind:
                 self.headings[key] = replace(heading, parse=_parser(kind), when_blank=kind(), kind=kind)
+            elif self.free and heading.when_blank is REQUIRED and key != "name":
+                self.headings[key] = replace(heading, when_blank=1 if key == "copies" else kind())
 
     def _keys(self, header: Sequence[str]) -> list[str]:
         """For each of a sheet's headings, the key of the column that it names."""
