@@ -11,10 +11,12 @@ if TYPE_CHECKING:
     from sim.analysis.changes.compare import compare as compare
     from sim.analysis.changes.sweep import sweep as sweep
     from sim.analysis.drama import drama as drama
+    from sim.analysis.luck import luck as luck
     from sim.analysis.plays.fit import fit as fit
     from sim.analysis.plays.playtests import playtests as playtests
     from sim.analysis.strength.improve import improve as improve
     from sim.analysis.strength.ladder import ladder as ladder
+    from sim.analysis.strength.matchups import matchups as matchups
     from sim.analysis.strength.tournament import tournament as tournament
     from sim.analysis.tune import tune as tune
     from sim.analysis.worlds.assumptions import assumptions as assumptions
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from sim.scenario.scenario import Scenario as Scenario
 
 _ANALYSES = (
+    *("luck", "strength.matchups"),
     *("cards.components", "changes.compare", "changes.sweep", "drama", "plays.fit", "plays.playtests"),
     *("strength.improve", "strength.ladder", "strength.tournament", "tune", "worlds.assumptions"),
 )

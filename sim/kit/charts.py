@@ -219,18 +219,26 @@ def lines(ax: Axes, table: pd.DataFrame, x: str, label: str, *, by: str | None =
 
 
 def heat_map(ax: Axes, table: pd.DataFrame, x: str, y: str, label: str, *, percent: bool = True) -> None:
-    """A grid of estimates with their half-widths. Cell (i, j) lies at the i-th `x` and the j-th `y` of the table."""
+    """A grid of estimates with their half-widths. Cell (i, j) lies at the i-th `x` and the j-th `y` of the table.
+
+    If the table has a column `even`, the colours show how far each estimate lies above or below that.
+    """
     across, up = list(dict.fromkeys(table[x])), list(dict.fromkeys(table[y]))
     values = np.full((len(up), len(across)), np.nan)
     places = [(up.index(b), across.index(a)) for a, b in zip(table[x], table[y], strict=True)]
-    for place, value in zip(places, table["estimate"], strict=True):
+    for place, value in zip(places, table["estimate"] - table.get("even", 0), strict=True):
         values[place] = value
-    image = ax.imshow(values, origin="lower", cmap="Blues", aspect="auto")
+    reach = max(np.nanmax(np.abs(values)), 0.2 if percent else 1e-9) if "even" in table else 0
+    colours: dict[str, Any] = {"cmap": "RdBu", "vmin": -reach, "vmax": reach} if reach else {"cmap": "Blues"}
+    image = ax.imshow(values, origin="lower", aspect="auto", **colours)
     scale, unit = (100, "%") if percent else (1, "")
     for (row, column), cell in zip(places, table.itertuples(), strict=True) if len(table) <= 120 else ():
+        if np.isnan(value := values[row, column]):
+            continue
         digits = 1 if percent else 2
         text = f"{_number(cell.estimate * scale, digits)}{unit}\n±{_number((cell.high - cell.low) / 2 * scale, digits)}"
-        colour = "white" if np.asarray(image.norm(cell.estimate)) > 0.5 else INK
+        is_dark = abs(value) > 0.6 * reach if reach else np.asarray(image.norm(value)) > 0.5
+        colour = "white" if is_dark else INK
         ax.text(column, row, text, ha="center", va="center", color=colour, fontsize=8 if len(table) <= 50 else 6)
     ax.set_xticks(range(len(across)), [plain(name) for name in across])
     ax.set_yticks(range(len(up)), [plain(name) for name in up])

@@ -138,3 +138,6 @@ class Played(Protocol):
 
     def rerun(self, games: int | None = None, **changes: Any) -> Played:
         """The same deals with other dials or another policy."""
+
+    def analyse(self, analysis: str, *arguments: Any, **options: Any) -> Any:
+        """What one of boardsim's analyses finds in this scenario, as in `analyse("luck", metric="score")`."""

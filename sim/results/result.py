@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -115,10 +116,9 @@ class Result:
         >>> float(result.summary(by="won").loc[(True, "won"), "estimate"])
         1.0
         """
-        wanted = list(by) if is_list(by) else [] if by is None else [by]
-        if not wanted:
+        given: Any = by if is_list(by) else [] if by is None else [by]
+        if not (wanted := list(dict.fromkeys(map(str, given)))):
             return self._tally().frame()
-        wanted = list(dict.fromkeys(map(str, wanted)))
         if all(name in self.games for name in wanted):
             return games_summary(self.games, self._columns, wanted)
         seats = self.seats
@@ -161,6 +161,14 @@ class Result:
     def study(self, name: str, **options: Any) -> Finding:
         """One of the game's own analyses, which its doc page lists."""
         return study_named(plan_of(self.scenario).game, name)(self, **options)
+
+    def analyse(self, analysis: str, *arguments: Any, **options: Any) -> Any:
+        """One of the analyses of `sim`, by name, on this scenario with its seed and workers. Studies stand on this."""
+        public = importlib.import_module("sim")  # by name, since the analyses lie above this package
+        if analysis not in public.__all__:
+            raise InputError(f'There is no analysis "{analysis}".{did_you_mean(analysis, public.__all__)}')
+        usual = {"seed": self.seed, "jobs": self._workers.jobs, "cluster": self._workers.cluster}
+        return getattr(public, analysis)(self.scenario, *arguments, **usual | options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .parquet, which `sim.load` reads, or export .csv or .xlsx."""

@@ -1,7 +1,7 @@
 """Differences between estimates, and which of them are clear. `reducers.Paired` works out every paired one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from typing import Any
 
@@ -110,3 +110,14 @@ def ranks(beats: Sequence[Sequence[bool]]) -> list[int]:
     for middle in range(len(above)):
         above |= np.outer(above[:, middle], above[middle])
     return [1 + int(count) for count in above.sum(axis=0)]
+
+
+def circle(names: Sequence[str], beats: Callable[[str, str], bool]) -> tuple[str, ...]:
+    """The shortest list in which each beats the next and the last beats the first; empty if there is none."""
+    paths: list[tuple[str, ...]] = [(name,) for name in names]
+    while paths:
+        if closed := next((path for path in paths if beats(path[-1], path[0])), None):
+            return closed
+        longer = ((*path, name) for path in paths for name in names if name not in path)
+        paths = list({(path[0], path[-1]): path for path in longer if beats(*path[-2:])}.values())
+    return ()

@@ -12,7 +12,7 @@ from sim.inputs.dials import brief, dial_named
 from sim.kit.declaring.dials import Dial
 from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError
-from sim.kit.phrases import listed, player
+from sim.kit.phrases import counted, listed, player
 from sim.scenario.cells import cell_named, cells_in
 from sim.scenario.planning import changed, is_policy_key, policy_key
 from sim.scenario.scenario import Scenario, plan_of
@@ -168,6 +168,14 @@ class Setting(NamedTuple):
     def labels(self) -> dict[str, Any]:
         """Each key's value, as a cell of a table."""
         return {key: self.names.get(key, label_of(value_of(self.plan, key))) for key in self.values}
+
+
+def group_in_words(setting: Setting) -> str:
+    """As in "2 players"."""
+    cells = setting.labels
+    if list(cells) == ["players"] and isinstance(cells["players"], int):
+        return counted(cells["players"], "player")
+    return f'"{cells["audience"]}" players' if list(cells) == ["audience"] else setting_in_words(setting.plan, cells)
 
 
 def settings_across(base: Plan, across: Mapping[str, Any] | None, most: int) -> list[Setting]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.analysis.core.axes import Axis, evolve
+from sim.analysis.core.axes import Axis, evolve, values_at
 from sim.analysis.core.settings import dial_behind, is_number, named_values, proper_keys, value_of
 from sim.engines.plan import Plan
 from sim.inputs import values
@@ -19,6 +19,7 @@ from sim.kit.errors import InputError
 from sim.scenario.planning import changed
 
 MOST_SCREENED = 128
+SPREAD = 12  # settings that a learned player trains on
 PATIENCE = 12  # generations without a better setting
 
 Point = tuple[float, ...]
@@ -188,6 +189,11 @@ class Space:
         levels = [axis.levels(5) for axis in self.axes]
         grid = itertools.product(*levels) if math.prod(map(len, levels)) <= MOST_SCREENED else ()
         return list(dict.fromkeys([*self.around(self.start), *grid]))
+
+    def spread(self, count: int = SPREAD) -> list[Point]:
+        """The start, and settings from all over the ranges, which stand for all that a search may play."""
+        places = np.random.default_rng(0).random((count - 1, len(self.axes)))
+        return [self.start, *(values_at(self.axes, each) for each in places)]
 
     @property
     def needs_optimiser(self) -> bool:

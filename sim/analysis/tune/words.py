@@ -1,12 +1,15 @@
 """What `tune` found, in words."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from sim.analysis.core.bands import HOLDS, OPEN
-from sim.analysis.core.settings import change_in_words, dial_behind, key_label, setting_in_words
+from sim.analysis.core.settings import change_in_words, dial_behind, group_in_words, key_label
 from sim.analysis.core.wording import cautions, meaning, share_in_words, small_print, subject, take_care, unfinished
 from sim.analysis.tune.measure import Offer, Tuned
 from sim.analysis.worlds.words import fit_doubt_in_words
+from sim.engines.plan import Plan
 from sim.inputs.reading import counted
 from sim.kit.intervals import Estimate
 from sim.kit.phrases import listed
@@ -29,11 +32,7 @@ def in_share(offer: Offer) -> str:
 
 
 def group(found: Tuned, table: int) -> str:
-    """As in "2 players"."""
-    cells = found.tables[table].labels
-    if list(cells) == ["players"] and isinstance(cells["players"], int):
-        return counted(cells["players"], "player")
-    return f'"{cells["audience"]}" players' if list(cells) == ["audience"] else setting_in_words(found.base, cells)
+    return group_in_words(found.tables[table])
 
 
 def sentence(found: Tuned) -> str:
@@ -44,7 +43,7 @@ def sentence(found: Tuned) -> str:
         f"{'Other ways' if others[1:] else 'Another way'}: {'; or '.join(others)}." if others else "",
         *(_own_rule(found, way) for way in found.separate),
         f"Take care: nothing was found that works without a caution from the game. {caution}" if caution else "",
-        _not_printable(found),
+        not_printable(found.base, found.levers),
         take_care(found.doubts),
         fit_doubt_in_words(found.fit),
     )
@@ -158,9 +157,8 @@ def _caution(found: Tuned) -> str:
     return next((way.caution for way in (*found.ways, *found.separate) if way.caution), "")
 
 
-def _not_printable(found: Tuned) -> str:
-    plan = found.base
-    dials = {key: None if is_policy_key(key) else dial_behind(plan, key) for key in found.levers}
+def not_printable(plan: Plan, levers: Iterable[str]) -> str:
+    dials = {key: None if is_policy_key(key) else dial_behind(plan, key) for key in levers}
     roles = {key: dial.role if dial else "audience" for key, dial in dials.items()}
     parts = [
         f"{listed(labels)}, which {one if len(labels) == 1 else several}"

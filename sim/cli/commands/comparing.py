@@ -36,7 +36,7 @@ def _choices(text: str) -> list[str] | dict[str, str]:
     return pairs(parts, "--vary")
 
 
-def _steps(key: str, text: str, flag: str = "--vary") -> list[Any] | dict[str, str]:
+def steps(key: str, text: str, flag: str = "--vary") -> list[Any] | dict[str, str]:
     from sim.analysis.changes.sweep import MOST_CELLS
     from sim.inputs.arguments import argument
 
@@ -56,7 +56,7 @@ def _steps(key: str, text: str, flag: str = "--vary") -> list[Any] | dict[str, s
 
 def _lever(key: str, text: str) -> Any:
     ends = _range(text)
-    return _steps(key, text) if ends and ends[2:] else ends or _choices(text)
+    return steps(key, text) if ends and ends[2:] else ends or _choices(text)
 
 
 def _targets(typed: list[str]) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def sweep(
     cache: Annotated[Path | None, option("--cache", "DIR", "Keep finished batches here, to resume from.")] = None,
 ) -> None:
     """Play every combination of some dials' values. It prints one metric; --out and --json give them all."""
-    grid = {key: _steps(key, text) for key, text in pairs(vary, "--vary").items()}
+    grid = {key: steps(key, text) for key, text in pairs(vary, "--vary").items()}
     ask.answer(sim.sweep, ask.scenario(subject), grid, cache=cache, show=lambda swept: [as_text(swept.grid())])
 
 
@@ -107,6 +107,7 @@ def tune(
         list[str] | None,
         option("--target", "[METRIC=]VALUE", "Such as 70%, 65%:75% or minutes.p90=:20. By default, the game's aims."),
     ] = None,
+    fair: Annotated[str | None, option("--fair", "DIAL", "Instead of a target: make these factions even.")] = None,
     tolerance: Annotated[str | None, option("--tolerance", "W", "How near to a value is near enough.")] = None,
     across: Annotated[list[str] | None, option("--across", "DIAL=A,B", "Tables that one rule must serve.")] = None,
     robust: Annotated[bool, option("--robust", None, "Meet the targets in the most plausible worlds.")] = False,
@@ -128,12 +129,13 @@ def tune(
         return tuning
 
     def shown(tuning: Any) -> list[str]:
-        return [as_text(tuning.ways), *([f"Wrote {', '.join(map(str, written))}."] if written else [])]
+        ways = tuning.ways.drop(columns=["way", "change", "reached"]).fillna({"rival": "all"}) if fair else tuning.ways
+        return [as_text(ways), *([f"Wrote {', '.join(map(str, written))}."] if written else [])]
 
     dials = {key: _lever(key, text) for key, text in pairs(vary, "--vary").items()}
-    tables = {key: _steps(key, text, "--across") for key, text in pairs(across, "--across").items()}
+    tables = {key: steps(key, text, "--across") for key, text in pairs(across, "--across").items()}
     options = _targets(target or [])
-    options |= {"tolerance": tolerance, "across": tables or None, "robust": robust}
+    options |= {"fair": fair, "tolerance": tolerance, "across": tables or None, "robust": robust}
     tuning = ask.answer(tuned_and_saved, ask.scenario(subject), dials or None, show=shown, **options)
     raise typer.Exit(0 if tuning.reached else 3)
 

@@ -13,6 +13,7 @@ from sim.kit import Finding, InputError, Played, charts, intervals
 from sim.kit.phrases import amount, capital, counted, listed, percent, unfinished
 
 PAIRS_SHOWN = 10
+MOST_DEALS = 50_000  # for tile luck, which plays each a dozen times
 FAR_MISS = 0.15  # between a band's share of games and the one wanted
 MOSTLY, PARTLY = 0.5, 0.2  # shares of the spread in scores
 
@@ -67,12 +68,10 @@ def scores(result: Played) -> Finding:
 
 
 def tile_luck(result: Played) -> Finding:
-    """The share of the score's variance that is left once the number of right guesses is known."""
+    """The share of the score's variance that would go if the order of the Treasure tiles were fixed."""
     games = result.games
-    score = games["score"].astype(float)
-    luck = intervals.ratio(
-        (score - score.groupby(games["correct"]).transform("mean")) ** 2, (score - score.mean()) ** 2
-    )
+    tiles = result.analyse("luck", min(len(games), MOST_DEALS), metric="score").table.loc["treasures"]
+    luck = intervals.Estimate(tiles["total"], tiles["total_low"], tiles["total_high"], len(games))
     rows = [
         {"correct": correct, "score": stars, **intervals.share(same == stars)._asdict()}
         for correct, same in games["score"].groupby(games["correct"])
@@ -96,7 +95,7 @@ def tile_luck(result: Played) -> Finding:
     swing = int(table.groupby("correct")["score"].agg(np.ptp).max())
     sentence = "Every game had the same score, so the order of the Treasure tiles made no difference."
     detail = "Each dot is the chance of that score, given that many right guesses. Rare counts are not drawn."
-    if score.std() > 0:
+    if games["score"].std() > 0 and not np.isnan(luck.estimate):
         verdict = (
             "decides most" if luck.estimate > MOSTLY else "decides part" if luck.estimate > PARTLY else "decides little"
         )
@@ -105,6 +104,7 @@ def tile_luck(result: Played) -> Finding:
             f"Tables with the same number of right guesses finished up to {counted(swing, 'star')} apart."
         )
         detail += f" The spread is the variance, of which the tiles make {luck.percent()}."
+        detail += ' That counts in full what they do together with the guesses, as "total" does in the luck analysis.'
     return Finding(sentence, table, draw, size=(6.5, 4.2), detail=detail)
 
 

@@ -37,7 +37,7 @@ def test_settings_mark_the_printed_one(result):
 def test_all_fourteen_legal_parties_are_ranked_and_a_hopeless_chapter_ties_them(result):
     finding = result.rerun(games=30, end_page=2, wheel_size=1).study("parties")
     assert finding.table["rank"].tolist() == [1] * 14
-    assert str(finding).startswith("No legal party is clearly ahead")
+    assert str(finding).startswith("No party is clearly ahead")
 
 
 def test_sentences_hold_when_no_game_is_won_or_none_lost(result):

@@ -52,16 +52,6 @@ class RoundRobin:
         )
         return [(one, other) for one, other in pairs if self.alone(one, other) + self.alone(other, one)]
 
-    def circle(self) -> tuple[str, ...]:
-        """The shortest list in which each beats the next and the last beats the first; empty if there is none."""
-        paths: list[tuple[str, ...]] = [(name,) for name in self.names]
-        while paths:
-            if closed := next((path for path in paths if self.beats(path[-1], path[0])), None):
-                return closed
-            longer = ((*path, name) for path in paths for name in self.names if name not in path)
-            paths = list({(path[0], path[-1]): path for path in longer if self.beats(*path[-2:])}.values())
-        return ()
-
     def table(self) -> pd.DataFrame:
         rows = [(*pair, *payoff) for pair, payoff in self.payoffs.items()]
         return pd.DataFrame(rows, columns=["policy", "rival", *Estimate._fields])

@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import replace
 
+from sim.analysis.core import differences
 from sim.analysis.core.wording import small_print, take_care, unfinished, wins_in_words
 from sim.analysis.strength.tournament.measure import RoundRobin
 from sim.kit.phrases import capital, listed, percent, rounded, with_doubt
@@ -67,7 +68,7 @@ def _odd_one_out(results: RoundRobin, one: str, other: str) -> str:
 def _standing(results: RoundRobin) -> str:
     names, beats = results.names, results.beats
     unbeaten = [name for name in names if not any(beats(other, name) for other in names)]
-    circle = results.circle()
+    circle = differences.circle(names, beats)
     links = listed(f'"{one}" beats "{other}"' for one, other in itertools.pairwise((*circle, *circle[:1])))
     aside = f" Among the rest, some beat each other in a circle: {links}." if circle else ""
     for name in unbeaten:

@@ -8,11 +8,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from sim.games.cradle.checks import HANDY
 from sim.games.cradle.dials import ENCOUNTER_DIALS
 from sim.games.cradle.studies.wording import STAND_INS, rate_bars
-from sim.games.cradle.terms import MICE
-from sim.kit import Finding, InputError, Played, charts, intervals, name_key
+from sim.kit import Finding, Played, charts, intervals, name_key
 from sim.kit.intervals import share
 from sim.kit.phrases import capital, listed, percent, points, unfinished
 
@@ -39,7 +37,6 @@ READINGS = {  # whether the Crystal Tunnels and the Drain Pipe draw an encounter
     (False, True): "the Drain Pipe only",
     (False, False): "neither tile",
 }
-MOST_PARTIES = 70
 
 
 def _ranking(wins: Mapping[str, pd.Series], column: str) -> pd.DataFrame:
@@ -227,38 +224,17 @@ def carrying(result: Played) -> Finding:
 
 def parties(result: Played) -> Finding:
     """Every legal party, ranked."""
-    legal = (
-        [hero.name for hero in party]
-        for party in itertools.combinations(result.dials["heroes"], MICE)
-        if any(HANDY & set(hero.classes) for hero in party)
-    )
-    names = list(itertools.islice(legal, MOST_PARTIES + 1))
-    if len(names) > MOST_PARTIES:
-        raise InputError(f'These heroes make over {MOST_PARTIES} parties. Sweep the dial "party" over some of them.')
-    seated = set(map(name_key, result.dials["party"]))
-    names = [list(result.dials["party"]) if set(map(name_key, party)) == seated else party for party in names]
-    runs = {", ".join(party): result.rerun(party=party).games for party in names}
-    table = _ranking({name: games["won"] for name, games in runs.items()}, "party")
-    members = {", ".join(party): party for party in names}
-    best, worst, ties = table.iloc[0], table.iloc[-1], int((table["rank"] == 1).sum()) - 1
-    if ties == len(table) - 1:
-        sentence = f"No legal party is clearly ahead of another. The best wins {percent(best['estimate'])} of games."
-    else:
-        tied = f", though {ties} other{'s are' if ties > 1 else ' is'} too close to call" if ties else ""
-        sentence = (
-            f"{listed(members[best['party']])} win most often, {percent(best['estimate'])} of games{tied}. "
-            f"{listed(members[worst['party']])} win least, {percent(worst['estimate'])}."
-        )
-    given = table["party"].map(lambda name: set(map(name_key, members[name])) == seated)
-    sentence += "".join(f" The party as given wins {percent(rate)}." for rate in table["estimate"][given])
+    found = result.analyse("matchups", "party", len(result.games), metric="won")
+    table, seated = found.parties, set(map(name_key, result.dials["party"]))
+    given = table["party"] == ", ".join(hero.name for hero in result.dials["heroes"] if name_key(hero.name) in seated)
+    own = "".join(f" The party as given wins {percent(rate)}." for rate in table["estimate"][given])
     shown = table.assign(party=table["party"] + given.map({True: " *", False: ""}))
     return Finding(
-        sentence,
+        f"{found}{own}",
         table,
         lambda ax: rate_bars(ax, shown, "party", "Games won (* as given)"),
         size=(7.5, 1.2 + 0.28 * len(table)),
-        detail=f"All {len(table)} legal parties play the same deals. In the table, a rank is one more than the number "
-        f"of parties clearly ahead. The bundled heroes' numbers are mostly unverified.{unfinished(runs.values())}",
+        detail=f"{found.detail} The bundled heroes' numbers are mostly unverified.",
     )
 
 

@@ -1,0 +1,1 @@
+"""Tuning until every entrant has an even share, and no pairing is far from even."""

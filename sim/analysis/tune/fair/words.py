@@ -1,0 +1,128 @@
+"""What `tune(fair=...)` found, in words."""
+
+import itertools
+
+import pandas as pd
+
+from sim.analysis.core.settings import change_in_words, group_in_words
+from sim.analysis.core.wording import cautions, small_print, take_care, unfinished
+from sim.analysis.tune.fair.measure import Evened
+from sim.analysis.tune.fair.search import PAIRING_LIMIT, Look, Reading
+from sim.analysis.tune.words import AS_IT_IS, not_printable
+from sim.kit.phrases import capital, counted, listed, percent, points, rounded
+
+MOST_SAID = 3
+
+
+def change(found: Evened) -> str:
+    space, point = found.space, found.best.point
+    return change_in_words(space.plan, found.plan, space.settings(point), space.names(point))
+
+
+def sentence(found: Evened) -> str:
+    best, changes = found.best, change(found)
+    if best.holds and changes:
+        answer = f"Try {changes}: then {_state(found, best)}. Before, {_state(found, found.start)}."
+    elif best.holds:
+        answer = f"No change is needed: {_state(found, best)}."
+    else:
+        answer = small_print(_verdict(found), _nearest(found), *_reasons(found))
+    return small_print(answer, not_printable(found.plan, found.space.settings(best.point)), take_care(found.doubts))
+
+
+def detail(found: Evened, named: bool) -> str:
+    settings = len({look.point for look in found.looks})
+    return small_print(
+        f"The aim is every entrant within {_limit(found.limit)} of "
+        f"{'the average party' if found.are_parties else 'an even share'}, and every pairing within "
+        f"{_limit(PAIRING_LIMIT * found.limit)}, with seats rotated.",
+        "" if named else "It could change any number in the entrants' rows, within the range of its column.",
+        f"Checked on {sum(each.games for each in found.best.endings):,} games that the search never saw.",
+        f"{counted(settings, 'setting')} and {found.played:,} games in all, seed {found.seed}; intervals are 95%.",
+        unfinished(found.best.endings),
+        cautions([found.plan]),
+    )
+
+
+def offered(found: Evened) -> pd.DataFrame:
+    """A row for each entrant and each pairing, at each table."""
+    opening = {"way": 0, "change": change(found) or AS_IT_IS, "reached": found.best.holds}
+    return pd.DataFrame([opening | row for row in found.figures(found.best)])
+
+
+def _limit(share: float) -> str:
+    return points(share) if share == 0.01 else f"{rounded(100 * share)} points"
+
+
+def _with(found: Evened, table: int) -> str:
+    return f" with {group_in_words(found.tables[table])}" if found.tables[1:] else ""
+
+
+def _state(found: Evened, look: Look) -> str:
+    """The range of the shares at each table, and the worst pairing."""
+    spans = []
+    for table in range(len(found.tables)):
+        shares = [each.standing.own for each in look.readings if each.table == table and each.rival is None]
+        spans.append(f"from {percent(min(shares))} to {percent(max(shares))}{_with(found, table)}")
+    worst = max((each for each in look.readings if each.rival), key=lambda each: abs(each.off), default=None)
+    ranges = f"{'win rates' if found.are_parties else 'shares'} run {listed(spans)}"
+    return f"{ranges}, and the worst pairing is {_pairing(found, worst)}" if worst else ranges
+
+
+def _pairing(found: Evened, reading: Reading) -> str:
+    own, edge = reading.standing
+    if found.are_parties:
+        return f'"{reading.entrant}" beside "{reading.rival}", at {percent(own)}{_with(found, reading.table)}'
+    sides = sorted([(own.estimate, reading.entrant), (max(0, own.estimate - 2 * edge.estimate), str(reading.rival))])
+    (low, behind), (high, ahead) = sides
+    return f'"{ahead}" against "{behind}", {percent(high)} to {percent(low)}{_with(found, reading.table)}'
+
+
+def _verdict(found: Evened) -> str:
+    shares_hold = all(each.holds for each in found.best.readings if each.rival is None)
+    if not found.best.fails and max(abs(found.best.offs)) <= 1:
+        return "Cannot tell yet: the nearest setting is too close to call. Widen the tolerance, or play more games."
+    opening = "No setting in these ranges" if found.none_can else "No setting tried"
+    if shares_hold:
+        return f"The shares can be made even, but {opening.lower()} also keeps every pairing near even."
+    return f"{opening} makes them even."
+
+
+def _nearest(found: Evened) -> str:
+    if changes := change(found):
+        return f"The nearest is {changes}: then {_state(found, found.best)}."
+    return f"None comes nearer than the game as it is, where {_state(found, found.best)}."
+
+
+def _reasons(found: Evened) -> list[str]:
+    """Only what the games showed."""
+    best, reasons = found.best, []
+    always = sorted(found.always_off(), key=lambda each: (each.rival is not None, -abs(each.off)))[:MOST_SAID]
+    if always:
+        parts = [
+            (
+                f'"{each.entrant}" and "{each.rival}" stayed uneven'
+                if each.rival
+                else f'"{each.entrant}" stayed too {"strong" if each.side > 0 else "weak"}'
+            )
+            + _with(found, each.table)
+            for each in always
+        ]
+        reasons.append(f"In every setting tried, {listed(parts)}, so other numbers or wider ranges are needed.")
+    off = [each for each in best.readings if each.rival is None and each.side]
+    for high, low in itertools.product(off, off):
+        if high.entrant == low.entrant and high.side > low.side:
+            reasons.append(
+                f'"{high.entrant}" is too strong{_with(found, high.table)} and too weak{_with(found, low.table)}, '
+                "so it may need a rule that differs between them."
+            )
+            break
+    levers, point = found.space.axes, best.point
+    moved = sorted(found.space.moved(point))
+    if ends := [
+        levers[at].key for at in moved if not levers[at].choices and point[at] in (levers[at].low, levers[at].high)
+    ]:
+        reasons.append(f"At an end of its range: {listed(ends[:MOST_SAID] + ['others'] * bool(ends[MOST_SAID:]))}.")
+    if not always and found.none_can:
+        reasons.append("What mends one figure overshoots, or upsets another. Let more numbers change, or finer ones.")
+    return list(map(capital, reasons))
