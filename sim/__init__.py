@@ -7,7 +7,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sim.analysis.cards.combos import combos as combos
     from sim.analysis.cards.components import components as components
+    from sim.analysis.cards.price import price as price
     from sim.analysis.changes.compare import compare as compare
     from sim.analysis.changes.sweep import sweep as sweep
     from sim.analysis.drama import drama as drama
@@ -32,7 +34,8 @@ if TYPE_CHECKING:
 
 _ANALYSES = (
     *("luck", "strength.matchups"),
-    *("cards.components", "changes.compare", "changes.sweep", "drama", "plays.fit", "plays.playtests"),
+    *("cards.combos", "cards.components", "cards.price"),
+    *("changes.compare", "changes.sweep", "drama", "plays.fit", "plays.playtests"),
     *("strength.improve", "strength.ladder", "strength.tournament", "tune", "worlds.assumptions"),
 )
 # numba and pandas are slow to import, so each name loads at its first use and `boardsim --help` is instant.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -26,8 +26,11 @@ DEALT = "dealt "
 class Events(Protocol):
     """What happened in a batch's games."""
 
-    def frame(self, *, text: bool = False) -> pd.DataFrame:
-        """A row for each event, in order: `game`, `turn`, `seat`, `event`, perhaps `text`, and the event's details."""
+    def frame(self, *, text: bool = False, only: Collection[str] = ()) -> pd.DataFrame:
+        """A row for each event, in order: `game`, `turn`, `seat`, `event`, perhaps `text`, and the event's details.
+
+        `only` names the events that are wanted. Others may be left out.
+        """
 
 
 class Batch(dict[str, Any]):

@@ -79,7 +79,8 @@ def holdings_of(plan: Plan, batch: Batch, table: str) -> Holdings:
     dial: Any = plan.game.all_dials[table]
     places = {name_key(name): place for place, name in enumerate(dial.row_names(plan.values[table]))}
     in_play = plan.game.in_play.get(table, InPlay({}))
-    events = batch.events.frame() if batch.events and in_play.seen else None
+    names = {event: event if isinstance(event, str) else event.name.lower() for event in (*in_play.seen, *in_play.used)}
+    events = batch.events.frame(only=names.values()) if batch.events and in_play.seen else None
 
     def noted(wanted: Any, layout: Any) -> Any:
         parts = [np.zeros(0, layout)]
@@ -87,7 +88,7 @@ def holdings_of(plan: Plan, batch: Batch, table: str) -> Holdings:
             assert events is not None
             if column not in events:
                 continue  # an engine may give a column only where some event has it
-            found = events[events["event"] == (event if isinstance(event, str) else event.name.lower())]
+            found = events[events["event"] == names[event]]
             codes, labels = found[column].factorize()
             part = np.zeros(len(found), layout)
             part["game"] = found["game"].to_numpy() - batch.first

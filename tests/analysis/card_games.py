@@ -12,6 +12,11 @@ def plain(count, **columns):
     return [{"name": f"C{number}", **columns} for number in range(count)]
 
 
+def priced(**costs):
+    """Five cards that each cost their points, but for those named."""
+    return [{"name": f"C{n}", "points": 2 + n, "cost": costs.get(f"C{n}", 2 + n)} for n in range(5)]
+
+
 class Crown(kit.Rules):
     """Two numbers from the deck decide the game. Then the market's blanks are handed out, the Crown to the winner."""
 
@@ -172,7 +177,8 @@ class Showdown(kit.Rules):
     """Each player is dealt some cards, scores their points less their costs and a die, and `bonus` for C0 with C1."""
 
     cards = plain(8, points=3, cost=3)
-    hand, bonus, sides = 2, 0, 6
+    hand, sides = 2, 6
+    bonus = kit.Whole(0, "For the pair.", kit.rulebook(), low=-9, high=20)
     points: list[int] = kit.column("Points.")
 
     def setup(self):
@@ -229,7 +235,7 @@ def thrifty(view, legal, rng):
 class Bazaar(Showdown):
     """As Showdown, but each player buys the cards, from open piles. A player has at most one of each."""
 
-    cards = [{"name": f"C{n}", "points": 2 + n, "cost": 2 + n} for n in range(5)]
+    cards = priced()
     policies = (thrifty,)
 
     def setup(self):

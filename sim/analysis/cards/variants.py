@@ -87,13 +87,22 @@ class RowVariants:
             raise InputError("Without it, the seats or the metric would differ.")
         return plan
 
-    def _tried(self, variant: RowVariant) -> RowVariant:
-        plan = self.without([variant])
-        if is_stepped(plan.game):
+    def playable_without(self, variants: Sequence[RowVariant], seats: Collection[int] = ()) -> Plan | None:
+        """As `without`; None if the game refuses, or its rules fail."""
+        with contextlib.suppress(InputError):
+            return self._playable(self.without(variants, seats))
+        return None
+
+    def _playable(self, plan: Plan) -> Plan:
+        if is_stepped(plan.game) and plan.values is not self.base.values:
             try:
                 self._here.tallies([plan], games=GAMES_TRIED, only=["truncated"])
             except (GameError, PolicyError) as error:
                 raise InputError(str(error)) from error
+        return plan
+
+    def _tried(self, variant: RowVariant) -> RowVariant:
+        plan = self._playable(self.without([variant]))
         return replace(variant, cautions=tuple(each for each in plan.cautions if each not in self.base.cautions))
 
     def _variant(self, place: int) -> RowVariant:

@@ -33,7 +33,7 @@ def write_with_sheets(plan: Plan, target: Path) -> list[Path]:
         for cell in cells:
             del content["set"][cell.key]
         for table, path in sheets.items():
-            write_csv(_sheet(plan, table), path)
+            write_csv(sheet_of(plan, table), path)
             content["set"][table.name] = path.name
             content.get("sheets", {}).pop(table.name, None)
         with replacing(target) as draft:
@@ -41,7 +41,7 @@ def write_with_sheets(plan: Plan, target: Path) -> list[Path]:
     return [target, *sheets.values()]
 
 
-def _sheet(plan: Plan, table: Table[Any]) -> pd.DataFrame:
+def sheet_of(plan: Plan, table: Table[Any]) -> pd.DataFrame:
     """The edited table, with the rows that do not apply in this scenario left as they were."""
     whole = plan.given[table.name] if table.name in plan.given else default_of(plan.game, table, plan.values)
     edited, applied = plan.values[table.name], applying(table, whole, plan.values).numbers

@@ -1,22 +1,21 @@
-"""The commands that look inside one game: its components, and its own studies."""
+"""The commands that look inside one game: its components, their prices and pairs, and its own studies."""
 
 import inspect
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import sim
-from sim.cli.asking import Ask, asking
-from sim.cli.options import Subject, option, pairs
+from sim.cli.asking import Ask, as_text, asking, flat
+from sim.cli.options import Subject, option, output, pairs
 from sim.cli.terminal import say, say_entry, say_json
+
+TableName = Annotated[str | None, typer.Argument(metavar="[TABLE]", help="Needed if the game has several.")]
 
 
 @asking()
-def components(
-    ask: Ask,
-    subject: Subject,
-    table: Annotated[str | None, typer.Argument(metavar="[TABLE]", help="Needed if the game has several.")] = None,
-) -> None:
+def components(ask: Ask, subject: Subject, table: TableName = None) -> None:
     """Which card is too strong? Measure each row of a table."""
     ask.answer(sim.components, ask.scenario(subject), table, show=_ranking)
 
@@ -28,6 +27,38 @@ def _ranking(found: Any) -> list[str]:
     shown = found.table[[*columns, "n"]].dropna(axis=1, how="all").reset_index()
     formats = dict.fromkeys(("seen", "used", "offered", "taken", "takers"), "{:.1%}".format) | {"turn": "{:.1f}".format}
     return [shown.to_string(index=False, formatters=formats, na_rep="", float_format=lambda number: f"{number:z.3f}")]
+
+
+@asking()
+def price(
+    ask: Ask,
+    subject: Subject,
+    table: TableName = None,
+    column: Annotated[str, typer.Argument(metavar="[COLUMN]", help="The column of numbers to set.")] = "cost",
+    save: Annotated[Path | None, output("--save", "FILE", "Write the sheet with fair prices: .csv or .xlsx.")] = None,
+) -> None:
+    """What should it cost? Find the price at which each row is in line with the others."""
+    from sim.analysis.cards.price import SHEET_SUFFIXES
+    from sim.results.storage import check_target
+
+    def priced_and_saved(*arguments: Any, **options: Any) -> Any:
+        if save:
+            check_target(save, None, SHEET_SUFFIXES)
+        prices = sim.price(*arguments, **options)
+        if save:
+            prices.save(save)
+        return prices
+
+    def shown(prices: Any) -> list[str]:
+        return [as_text(flat(prices.table)), f"Wrote {save}." if save else ""]
+
+    ask.answer(priced_and_saved, ask.scenario(subject), table, column, show=shown)
+
+
+@asking()
+def combos(ask: Ask, subject: Subject, table: TableName = None) -> None:
+    """Which two cards break the game? Find pairs of rows that do more together than apart."""
+    ask.answer(sim.combos, ask.scenario(subject), table)
 
 
 @asking("metric")
@@ -60,4 +91,4 @@ def study(
             say_entry(key, [about, f"Options: {takes}" if takes else ""])
 
 
-COMMANDS = (components, study)
+COMMANDS = (components, price, combos, study)

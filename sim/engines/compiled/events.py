@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,18 +47,20 @@ class EventLog:
         block[: self.count] = self._block[: self.count]
         self._block, self._header["capacity"], self._header["entries"] = block, len(block), block.ctypes.data
 
-    @property
-    def _entries(self) -> Any:
+    def _entries(self, only: Collection[str]) -> Any:
         if self.overflowed:
             raise GameError(f"{self._plan.game.name}: one move noted more events than the log has room for.")
         entries = self._block[: self.count]
+        if only:
+            wanted = [int(event) for event in self._plan.game.events if event.name.lower() in only]
+            entries = entries[np.isin(entries["event"], wanted)]
         return entries[np.argsort(entries["game"], kind="stable")]
 
-    def frame(self, *, text: bool = False) -> pd.DataFrame:
+    def frame(self, *, text: bool = False, only: Collection[str] = ()) -> pd.DataFrame:
         """A row for each event, and a column for each blank of any event's text."""
         import pandas as pd
 
-        plan, entries = self._plan, self._entries
+        plan, entries = self._plan, self._entries(only)
         names = {int(event): event.name.lower() for event in plan.game.events}
         if unknown := set(np.unique(entries["event"]).tolist()) - set(names):
             raise GameError(f"{plan.game.name}: event {min(unknown)} is noted, but has no text in `events`.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -94,7 +94,7 @@ class Logs:
     def __init__(self, plan: Plan, first: int, logs: Sequence[Sequence[Entry]]) -> None:
         self._tables, self._first, self._logs = list(plan.game.in_play), first, logs
 
-    def frame(self, *, text: bool = False) -> pd.DataFrame:
+    def frame(self, *, text: bool = False, only: Collection[str] = ()) -> pd.DataFrame:
         import pandas as pd
 
         entries = [entry for log in self._logs for entry in log]
