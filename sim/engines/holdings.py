@@ -59,15 +59,15 @@ class Holdings:
 
 def denial(table: str, row: str, kinds: Sequence[str]) -> tuple[str, ...]:
     """What to add to a policy's `without`, so that it may not take a row by these kinds of move."""
-    return tuple(f"{table}[{row}]\t{kind}" for kind in kinds)
+    return tuple(f"{table}[{row}]@{kind}" for kind in kinds)
 
 
 def denied_rows(without: Sequence[str]) -> dict[str, set[tuple[str, str]]]:
     """The reverse of `denial`: for each table, the pairs of a kind and a row."""
     found: dict[str, set[tuple[str, str]]] = {}
-    for cell, tab, kind in (each.rpartition("\t") for each in without):
-        if tab:
-            table, _, row = cell[:-1].partition("[")
+    for cell, sign, kind in (each.rpartition("]@") for each in without):
+        if sign:
+            table, _, row = cell.partition("[")
             found.setdefault(table, set()).add((kind, row))
     return found
 

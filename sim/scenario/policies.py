@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.engines.choosing import engine_for
+from sim.engines.holdings import denied_rows
 from sim.engines.learned import learned
 from sim.engines.network.player import Player
 from sim.engines.plan import LEARNED, ROLLOUT, WITHOUT, PolicySpec
@@ -113,9 +114,15 @@ def _with_setting(game: Description, spec: PolicySpec, name: str, value: Any, fo
     if name == WITHOUT:
         kinds = game.action_kinds
         typed = value if values.is_list(value) else values.text(value).split("+")
+        # An analysis may deny a seat a row, and the command that replays its game says so.
+        rows = tuple(each for each in map(str, typed) if denied_rows([each]))
+        if unknown := denied_rows(rows).keys() - game.in_play.keys():
+            raise Unreadable(f'{game.name} has no table "{min(unknown)}".')
+        typed = [each for each in typed if each not in rows]
         if not kinds and set(typed) - {"", "none"}:
             raise Unreadable(f"{game.name} lists no kinds of move. A game in Python lists them in `move_kinds`.")
-        return replace(spec, without=tuple(values.choice(kind, kinds) for kind in typed if kind not in ("", "none")))
+        named = tuple(values.choice(kind, kinds) for kind in typed if kind not in ("", "none"))
+        return replace(spec, without=named + rows)
     if name in spec.parameters:
         dial = spec.parameters[name]
         return replace(spec, settings={**spec.settings, name: read_single(dial, value) if dial else _guessed(value)})

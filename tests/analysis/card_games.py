@@ -251,3 +251,29 @@ class Bazaar(Showdown):
             return self.next_turn()
         self.points = [self.worth(pile) + self.die.roll(seat=seat) for seat, pile in enumerate(self.mine)]
         self.end(scores=self.points)
+
+
+class Builder(kit.Rules):
+    """Players start with two Coins from the supply, buy a card each turn, and score each card that they draw."""
+
+    cards = [{"name": name, "points": points, "copies": 12} for name, points in (("Coin", 1), ("Gem", 5), ("Rag", 0))]
+
+    def setup(self):
+        self.supply, self.points = kit.Pile(self, self.cards), [0, 0]
+        self.discards = [kit.Pile(self, owner=seat) for seat in self.seats]
+        self.decks = [kit.Deck(self, owner=seat, refill=self.discards[seat]) for seat in self.seats]
+        self.hands, self.has_bought = [kit.Hand(self, seat) for seat in self.seats], False
+        for pile in self.discards * 2:
+            pile.take(self.cards[0], self.supply)
+
+    def legal(self, seat):
+        return ["draw", "rest"] if self.has_bought else [("buy", card) for card in self.cards]
+
+    def play(self, seat, move):
+        self.has_bought = not self.has_bought
+        if self.has_bought:
+            return self.discards[seat].take(move[1], self.supply)
+        for card in self.hands[seat].draw(self.decks[seat], 3 * (move == "draw")):
+            self.hands[seat].play(card, to=self.discards[seat])
+            self.points[seat] += card.points
+        self.next_turn() if self.turn < 8 else self.end(scores=self.points)

@@ -45,6 +45,20 @@ def test_the_best_card_of_a_supply_is_too_strong(metric, players):
     assert table.loc["Dragon", "offered"] == pytest.approx(1 - (5 / 6) ** (6 / players), abs=0.09)
 
 
+def test_drawing_a_bought_card_from_ones_own_deck_is_not_taking_it():
+    def keen(view, legal, rng):
+        return "draw" if "draw" in legal else max(legal, key=lambda move: move[1].points)
+
+    table = measured(toys.Builder, keen, games=60).table
+    assert table["verdict"].to_dict() == {"Gem": "too strong", "Coin": "never taken", "Rag": "never taken"}
+    assert list(table.loc["Gem", ["taken", "route"]]) == [1, "supply"]
+
+
+def test_a_denied_row_can_be_typed_as_the_command_to_replay_a_game_gives_it():
+    denied = sim.Scenario(toys.Supply, "greedy:without=cards[Dragon]@")
+    assert sim.run(denied, 50, seed=1, jobs=1).games["points_0"].max() == 9
+
+
 def test_a_blank_card_that_the_winner_picks_up_is_worth_nothing():
     table = measured(toys.Crown).table
     assert (set(table["in_play"]), set(table["verdict"])) == ({0}, {"in line"})

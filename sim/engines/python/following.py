@@ -177,9 +177,7 @@ class Follower:
                 self._acquired.add((row, seat))
             return SUPPLY if event == "take" else ""
         keeper = seat if passage.receiver is None else passage.receiver
-        copy = next((each for each in reversed(copies) if each.pile is passage.source), None) or next(
-            (each for each in copies if each.pile is None and each.holder == passage.giver), None
-        )
+        copy = _found(copies, passage)
         if not passage.sight and not (copy and (row, passage.giver) in self._acquired):
             if (row, passage.giver) not in self._acquired:
                 copies.append(_Copy(keeper, keeper, passage.to, MARKET if keeper is None else ""))
@@ -190,8 +188,8 @@ class Follower:
             if copy:
                 copy.pile = _GONE
             copies.append(copy := _Copy(None, None, None, MARKET))  # out of the discards, it is in play anew
-        if copy is None:
-            copy = next((each for each in copies if each.pile is None), None)  # a starting hand that was passed on
+        if copy is None and (copy := next((each for each in copies if each.pile is None and not each.route), None)):
+            copy.route = DRAFTED  # a starting hand that was passed on
         if copy is None:
             return ""
         route = copy.route
@@ -226,6 +224,14 @@ class Follower:
 
 
 _GONE = object()  # in place of a pile
+
+
+def _found(copies: list[_Copy], passage: Passage) -> _Copy | None:
+    """The copy that moves. No event tells where one is laid out, or that a shuffle has moved it."""
+    here = (each for each in reversed(copies) if each.pile is passage.source)
+    owned = [each for each in copies if each.holder == passage.giver and each.pile is not _GONE]
+    unplaced = (each for each in owned if each.pile is None)
+    return next(here, None) or next(unplaced, owned[0] if owned and passage.giver is not None else None)
 
 
 class _Followed(Position):
