@@ -1,6 +1,6 @@
 """Learning a player, and measuring how strong it is and how it plays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -12,8 +12,8 @@ from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.kit.intervals import Estimate
 from sim.learning.habits import habits, worth_of_kinds
-from sim.learning.schooling import school
-from sim.learning.training import Course
+from sim.learning.schooling import graduate
+from sim.learning.training import Course, Trained, train
 from sim.learning.trials import Standing, against
 from sim.scenario.policies import learned_policy, read_policy
 
@@ -34,6 +34,7 @@ class Learning:
     judged_by: Yardstick
     at_random: Standing
     own: dict[str, Standing]
+    failed: dict[str, str]
     earlier: dict[int, Standing]
     curve: dict[int, Estimate]
     curve_rival: str
@@ -62,8 +63,17 @@ def estimates(figures: dict[str, Estimate] | dict[int, Estimate], name: str) -> 
 
 
 def learning(course: Course, executor: Executor) -> Learning:
-    graduate, plans = school(course, executor, interruptible=True), course.plans
-    player, selves, games, game = graduate.player, graduate.trained.selves, graduate.trial_games, plans[0].game
+    """Ctrl-C cuts the training short, or the trials, and keeps the player."""
+    trained = train(course, executor, interruptible=True)
+    try:
+        return _measured(course, trained, executor)
+    except KeyboardInterrupt:
+        return replace(_measured(course, replace(trained, interrupted=True), executor), interrupted=trained.interrupted)
+
+
+def _measured(course: Course, trained: Trained, executor: Executor) -> Learning:
+    result, plans = graduate(course, trained, executor), course.plans
+    player, selves, games, game = result.player, trained.selves, result.trial_games, plans[0].game
 
     def trial(one: Player, rival: PolicySpec, games: int) -> Standing:
         return against(executor, plans, one, rival, games, executor.fresh_seed("trial"))
@@ -73,7 +83,7 @@ def learning(course: Course, executor: Executor) -> Learning:
         return {each.schooling.games: each for each in found if each.schooling.games < player.schooling.games}
 
     with as_one_job() as job, job.without_learning():
-        standings = {(random := read_policy(game, RANDOM)): trial(player, random, games), **graduate.standings}
+        standings = {(random := read_policy(game, RANDOM)): trial(player, random, games), **result.standings}
         rival = min(standings, key=lambda each: standings[each].lead.estimate)
         few = max(games // 4, min(games, 100))
         curve = {count: trial(each, rival, few).own for count, each in after(ON_THE_CURVE).items()}
@@ -87,14 +97,15 @@ def learning(course: Course, executor: Executor) -> Learning:
         course,
         yardstick(plans[0]),
         standings[random],
-        {spec.short: standing for spec, standing in graduate.standings.items()},
+        {spec.short: standing for spec, standing in result.standings.items()},
+        {spec.short: error for spec, error in result.failed.items()},
         earlier,
         curve | {player.schooling.games: standings[rival].own},
         rival.short,
         moves,
         worth,
-        graduate.trained.sign_of_progress,
-        graduate.trained.interrupted,
+        trained.sign_of_progress,
+        trained.interrupted,
         games,
         Doubts(doubts_of([], [each.endings for each in standings.values()]).unfinished),
         executor.seed,

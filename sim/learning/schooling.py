@@ -15,15 +15,16 @@ from sim.execution.job import as_one_job
 from sim.execution.sizing import games_within, seconds_a_game
 from sim.inputs.dials import plain
 from sim.kit._runtime.fingerprint import digest
+from sim.kit.errors import PolicyError
 from sim.learning.model import untrained
-from sim.learning.training import Course, Trained, train
+from sim.learning.training import Course, Trained
 from sim.learning.trials import Standing, against
 from sim.scenario.policies import learned_policy, read_policy
 from sim.scenario.registry import named_policies, policies_of
 
 SECONDS = 170.0  # of one core, for a default course
 KEEPING_PACE = 0.5  # for a player that has something to lose
-TRIAL_SECONDS, FEWEST_IN_A_TRIAL, MOST_IN_A_TRIAL = 4.0, 200, 20_000
+TRIAL_SECONDS, FEWEST_IN_A_TRIAL, MOST_IN_A_TRIAL, IN_HASTE = 4.0, 200, 20_000, 40
 
 
 def rules_of(plan: Plan) -> str:
@@ -61,28 +62,31 @@ def course_for(plans: Sequence[Plan], start: PolicySpec | None, seed: int, secon
 
 @dataclass(frozen=True)
 class Graduate:
-    """`standings` are against each of the game's own policies, on so many fresh `trial_games`."""
+    """`standings` are against the game's own policies, on so many fresh `trial_games`. `failed` raised errors."""
 
     player: Player
-    trained: Trained
     standings: dict[PolicySpec, Standing]
+    failed: dict[PolicySpec, str]
     trial_games: int
 
 
-def school(course: Course, executor: Executor, *, interruptible: bool = False) -> Graduate:
-    plan, trained = course.plans[0], train(course, executor, interruptible=interruptible)
+def graduate(course: Course, trained: Trained, executor: Executor) -> Graduate:
+    plan, standings, failed = course.plans[0], {}, {}
     seconds = seconds_a_game(replace(plan, chosen=(learned_policy(plan.game, trained.best),)))
     games = max(FEWEST_IN_A_TRIAL, games_within(TRIAL_SECONDS, seconds, MOST_IN_A_TRIAL))
-    games = min(games, max(course.games or games, 20), FEWEST_IN_A_TRIAL if trained.interrupted else games)
+    games = min(games, max(course.games or games, IN_HASTE), IN_HASTE if trained.interrupted else games)
     with as_one_job() as job, job.without_learning():
-        standings = {
-            rival: against(executor, course.plans, trained.best, rival, games, executor.fresh_seed("trial"))
-            for rival in own_policies(plan)
-        }
+        for rival in own_policies(plan):
+            try:
+                standings[rival] = against(
+                    executor, course.plans, trained.best, rival, games, executor.fresh_seed("trial")
+                )
+            except PolicyError as error:  # a new player leads it into positions that its author never saw
+                failed[rival] = str(error).splitlines()[0]
     better = [rival for rival, standing in standings.items() if sign(standing.lead, len(standings)) < 0]
     player = trained.best.with_schooling(
         rules=rules_of(plan),
         variants=sorted(set(map(variant_of, course.plans))),
         beaten_by=min(better, key=lambda rival: standings[rival].lead.estimate).short if better else "",
     )
-    return Graduate(player, trained, standings, games)
+    return Graduate(player, standings, failed, games)

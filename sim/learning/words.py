@@ -35,6 +35,7 @@ def detail(found: Learning) -> str:
         f'Its sign of progress was "{found.sign_of_progress}".' if found.sign_of_progress else "",
         f"{seats}: {found.trial_games:,} fresh games a policy, seed {found.seed}; intervals are 95%.",
         "Forced moves are not counted, and a player that is denied a kind of move does not train for that.",
+        *(f'"{name}" is left out, since it failed against the player: {error}' for name, error in found.failed.items()),
         cautions(course.plans),
     )
 

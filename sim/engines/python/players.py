@@ -99,7 +99,7 @@ def _maker(plan: Plan, spec: PolicySpec, seat: int, stop: Stop, thinker: Thinker
 
     if thinker and (advisor := spec.advisor):
         make = _maker(plan, advisor, seat, stop, Thinker(plan, advisor, seat) if advisor.player else None)
-        return lambda: wrapped(LearnedPolicy(thinker, make() if general_name(advisor) else _ByView(make(), seat)))
+        return lambda: wrapped(LearnedPolicy(thinker, seat, make() if general_name(advisor) else _ByView(make(), seat)))
     if thinker:
         shared = wrapped(thinker)
     elif spec.rollout:

@@ -254,10 +254,11 @@ class Thinker:
 
 
 class LearnedPolicy:
-    """A thinker in one game, with the advisor whose choice it sees, if it has one."""
+    """A thinker in one game, with the advisor whose choice it sees."""
 
-    def __init__(self, thinker: Thinker, advise: Callable[[Position, tuple[Any, ...], Stream], Any] | None) -> None:
-        self._thinker, self._advise = thinker, advise
+    def __init__(self, thinker: Thinker, seat: int, advise: Callable[[Position, tuple[Any, ...], Stream], Any]) -> None:
+        self._thinker, self._seat, self._advise = thinker, seat, advise
 
     def __call__(self, position: Position, legal: tuple[Any, ...], stream: Stream) -> Any:
-        return self._thinker(position, legal, stream, self._advise(position, legal, stream) if self._advise else None)
+        # The advisor is offered every move, since it was not written to be denied any.
+        return self._thinker(position, legal, stream, self._advise(position, position.legal(self._seat), stream))
