@@ -1,7 +1,7 @@
 """A game written as a `kit.Rules` class."""
 
 import functools
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, SupportsIndex
@@ -112,9 +112,6 @@ class PythonGame(SteppedGame):
         if isinstance(getattr(type(game), "features", None), FunctionType):
             seen["features"] = dict(self.view(game, seat).features(seat))
         return seen
-
-    def unseen(self, game: Rules, seat: int) -> Mapping[int, Mapping[Any, float]]:
-        return views.expected_cards(game, seat)
 
     def knowledge(self, game: Rules, seat: int) -> Hashable:
         view = self.view(game, seat)

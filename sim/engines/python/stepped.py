@@ -54,10 +54,6 @@ class SteppedGame(Description):
     def sight(self, game: Rules, seat: int) -> dict[str, Any]:
         """What a view would show, by name and not copied. A pile is whole, so ask it what the seat sees."""
 
-    def unseen(self, game: Rules, seat: int) -> Mapping[int, Mapping[Any, float]]:
-        """By the id of each pile, how many of each card the seat would expect among those that it cannot see."""
-        return {}
-
     @abc.abstractmethod
     def knowledge(self, game: Rules, seat: int) -> Hashable:
         """A value that is equal for two positions if the seat cannot tell them apart."""

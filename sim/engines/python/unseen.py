@@ -1,4 +1,4 @@
-"""The cards that a seat does not know: dealing them again, and how many of each to expect where.
+"""The cards that a seat does not know: dealing them again, and which may be where.
 
 Both are worked out from what the seat knows alone. The cards of a mix (`sim.kit.python.mixes`) are simply shuffled if
 the seat can deduce which they are. Otherwise they are routed again through the mixes that they came by.
@@ -7,19 +7,17 @@ the seat can deduce which they are. Otherwise they are routed again through the 
 import collections
 import random
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim.engines.python.routes import Routes
 from sim.kit.python.cards import in_order_of
 from sim.kit.python.mixes import Mix, identity
 from sim.kit.python.pieces import Pile
-from sim.kit.python.rules import Rules, words_for
+from sim.kit.python.rules import Rules
 from sim.kit.python.streams import Stream
 
 Places = dict[int, list[tuple[Pile, int]]]
 """For each mix, the places that now hold those of its cards that the seat does not know."""
-
-SAMPLES = 8  # that an expectation is averaged over, where it is not exact
 
 
 def redraw_cards(game: Rules, seat: int, stream: Stream) -> None:
@@ -47,45 +45,55 @@ def redraw_cards(game: Rules, seat: int, stream: Stream) -> None:
         mixes[number] = mixes[number]._replace(cards=tuple(cards))
 
 
-def expected(game: Rules, seat: int, secret: Collection[int]) -> dict[int, dict[Any, float]]:
-    """As `views.expected_cards`. `secret` numbers the piles whose new cards nobody can be taken to know."""
-    mixes, unknown = game._context.mixes, _unknown(game, seat)
-    links = _links(mixes, seat, unknown)
-    left_out: set[int] = set()
-    if secret:
-        tainted = _tainted(game, seat, secret)
-        tainted |= links.keys() if tainted & links.keys() else set()
-        left_out = {id(pile) for number in tainted for pile, _ in unknown.get(number, ())}
-    lots = {number: mixes[number].faces or _cards(places) for number, places in unknown.items() if number not in links}
-    if links:
-        tangle = _Tangle(mixes, seat, unknown, links, 0)
-        if tangle.routes.deal():
-            drawn: dict[int, list[Any]] = {number: [] for number in tangle.live}
-            for _ in range(SAMPLES):
-                tangle.routes.stir(1)
-                for number, ends in tangle.live.items():
-                    drawn[number] += map(tangle.card_at, ends)
-            lots |= drawn
-        else:
-            lots |= dict.fromkeys(tangle.live, tuple(_cards(place for each in tangle.live for place in unknown[each])))
-    piles: dict[int, dict[Any, float]] = {}
-    for number, places in unknown.items():
-        lot = lots[number]
-        try:
-            counts = collections.Counter(lot)
-        except TypeError:
-            left_out.update(id(pile) for pile, _ in places)
-            continue
-        for pile, size in collections.Counter([id(pile) for pile, _ in places]).items():
-            totals = piles.setdefault(pile, {})
-            for card, count in counts.items():
-                totals[card] = totals.get(card, 0.0) + count * size / len(lot)
-    # The order in which the cards were met is the hidden one.
-    return {
-        pile: {card: totals[card] for card in sorted(totals, key=words_for)}
-        for pile, totals in piles.items()
-        if pile not in left_out
-    }
+class Lot(NamedTuple):
+    """Cards that a seat knows to lie in some hidden places, in some order; and how many each pile has, by its id."""
+
+    cards: list[Any]
+    places: dict[int, int]
+
+
+class Lots:
+    """What one seat can work out about hidden piles. It follows a game, since a learned player asks at every decision.
+
+    Mixes that exchanged unknown cards count as one lot, which is safe, if less sharp than a redraw.
+    """
+
+    def __init__(self, seat: int) -> None:
+        self._seat = seat
+        self._mixes: list[Mix] = []
+        self._joined: list[int] = []  # for each mix so far, the number of its lot
+
+    def of(self, game: Rules) -> list[Lot]:
+        """A lot is left out if what the rules put into it differs from game to game."""
+        mixes, bit = game._context.mixes, 1 << self._seat
+        if mixes is not self._mixes or len(mixes) != len(self._joined):
+            self._follow(mixes)
+        joined = self._joined
+        found: dict[int, Lot] = {}
+        for pile in game._context.piles:
+            if not pile._sight & bit and (marks := pile._marks):
+                alike = marks.count(marks[0]) == len(marks)
+                for (known, mix), cards in (
+                    [(marks[0], pile._cards)] if alike else zip(marks, zip(pile._cards), strict=True)
+                ):
+                    if not known & bit:
+                        lot = found.get(joined[mix]) or found.setdefault(joined[mix], Lot([], {}))
+                        # A secret die is as likely to show any face, whatever it shows.
+                        lot.cards.extend(mixes[mix].faces * len(cards) or cards)
+                        lot.places[id(pile)] = lot.places.get(id(pile), 0) + len(cards)
+        if found and (secret := game._varying_piles()):
+            for mix in _tainted(game, self._seat, secret):
+                found.pop(joined[mix], None)
+        return list(found.values())
+
+    def _follow(self, mixes: list[Mix]) -> None:
+        if mixes is not self._mixes:
+            self._mixes, self._joined = mixes, []
+        for number in range(len(self._joined), len(mixes)):
+            marks = set(mixes[number].marks)
+            if lots := {self._joined[source] for known, source in marks if not known >> self._seat & 1}:
+                self._joined = [number if lot in lots else lot for lot in self._joined]
+            self._joined.append(number)
 
 
 def _tainted(game: Rules, seat: int, secret: Collection[int]) -> set[int]:

@@ -5,7 +5,6 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from sim.engines.plan import Plan
-from sim.engines.python import unseen
 from sim.engines.python.copying import ATOMS, clone, is_flat
 from sim.kit.errors import did_you_mean
 from sim.kit.python.dice import Die
@@ -134,15 +133,6 @@ def pile_names(game: Rules) -> dict[int, str]:
         for part in (value.values() if isinstance(value, dict) else value if type(value) in (list, tuple) else [value])
         if isinstance(part, Pile)
     }
-
-
-def expected_cards(game: Any, seat: int) -> dict[int, dict[Any, float]]:
-    """By `id(pile)`, how many of each card a redraw puts, on average, in the places that the seat cannot see.
-
-    It is exact where the seat can deduce what each mix holds, and otherwise an average of a few redraws. A pile is
-    left out if what the rules put into it differs from game to game, or its cards cannot be hashed.
-    """
-    return unseen.expected(game, seat, game._varying_piles()) if game._context.piles else {}
 
 
 def secret_in_view(plan: Plan) -> str:

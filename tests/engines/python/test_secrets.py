@@ -11,7 +11,8 @@ from sim import kit
 from sim.checking.redraws import check_redraws
 from sim.engines.choosing import engine_for
 from sim.engines.python.loop import Position
-from sim.engines.python.views import expected_cards, secret_in_view
+from sim.engines.python.unseen import Lots
+from sim.engines.python.views import secret_in_view
 from sim.kit.python.rules import Context
 from sim.scenario.scenario import plan_of
 from tests.engines.python.toys import MARKET, OneMove
@@ -122,7 +123,7 @@ def test_a_secret_that_is_given_to_a_pile_is_refused_to_a_search_and_is_not_expe
     if game is SealedBid:
         match.play(2)
     hidden = getattr(match.state, "roles", None) or match.state._context.piles[-1:]
-    assert id(hidden[-1]) not in expected_cards(match.state, match.seat)
+    assert all(id(hidden[-1]) not in lot.places for lot in Lots(match.seat).of(match.state))
 
 
 def test_cards_that_vary_in_the_open_are_no_secret():
@@ -212,9 +213,9 @@ def test_discards_that_are_shuffled_in_are_known_to_be_in_the_deck():
 def test_what_is_expected_of_a_pile_is_its_share_of_the_unseen_cards():
     game = sim.Scenario(MARKET).start(1).state
     unseen = collections.Counter([*game.deck, *game.hands[1], *game.hands[2]])
-    expected = expected_cards(game, 0)
-    assert expected[id(game.hands[1])] == pytest.approx({card: 3 * n / unseen.total() for card, n in unseen.items()})
-    assert id(game.hands[0]) not in expected
+    (lot,) = Lots(0).of(game)
+    assert collections.Counter(lot.cards) == unseen
+    assert lot.places == {id(game.deck): len(game.deck), id(game.hands[1]): 3, id(game.hands[2]): 3}
 
 
 def moved_at_random(seed):

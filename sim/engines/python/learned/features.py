@@ -5,6 +5,7 @@ This runs at every decision, so most parts remember what they last held, and giv
 
 import collections
 import enum
+import functools
 import itertools
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
@@ -14,7 +15,8 @@ import numpy as np
 
 from sim.engines.learned import OF_A_MOVE
 from sim.engines.python.copying import is_flat
-from sim.engines.python.learned.tokens import PLAIN, Named, Tokens, counted, is_simple, named, simple
+from sim.engines.python.learned.tokens import PLAIN, WHOLE_SHARE, Named, Tokens, counted, is_simple, named, simple
+from sim.engines.python.unseen import Lot
 from sim.kit.compiled.state import MOST_SEATS
 from sim.kit.python.cards import Card
 from sim.kit.python.dice import Die
@@ -23,9 +25,15 @@ from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Context, Rules, words_for
 
 UNSEEN = (Rules, Context, Map, Die, Random, type)
+NESTED = (dict, list, Pile)
 DEEPEST, LONGEST, FEW = 5, 1024, 8  # levels of an attribute; items of a list; and items whose cards' columns count
 LATEST = 2  # items at the end of a list that grows, which count by their place too
-LARGE = 16  # cards in a pile, beyond which it is quicker to count them first
+MOST_ROWS = 20_000
+LARGE = 48  # cards in a pile, beyond which it is quicker to count them first
+
+
+Table = tuple["Part", Mapping[Any, Any]]
+"""What the items of a move may be looked up in."""
 
 
 class Part(dict[Any, "Part"]):
@@ -37,9 +45,19 @@ class Part(dict[Any, "Part"]):
         self.item = Tokens(token_of, lambda pair: named(f"{name}[{words_for(pair[0])}]", pair[1], columns=False))
         self.one_of_few = Tokens(token_of, lambda pair: named(f"{name}[{words_for(pair[0])}]", pair[1]))
         self.count = Tokens(token_of, lambda pair: counted(name, *pair))
-        self.card = Tokens(token_of, lambda card: counted(name, card, 1))
+        self.rows: dict[tuple[Any, ...], tuple[list[int], Table]] = {}  # by the viewer and a value for each seat
+        self._cards: dict[str, Tokens] = {}
         self.looked_up = Tokens(token_of, lambda pair: named(f"{OF_A_MOVE}{pair[0]}: {name}", pair[1]))
         self.last: list[Any] = [None] * MOST_SEATS  # for each viewer, a copy of what it held, and what came of that
+
+    def cards(self, whole: "Part") -> Tokens:
+        """For one card in this pile, which counts towards some `whole` as well."""
+        if whole.name not in self._cards:
+            names = dict.fromkeys([self.name, whole.name])
+            self._cards[whole.name] = Tokens(
+                self._token_of, lambda card: [each for name in names for each in counted(name, card, 1)]
+            )
+        return self._cards[whole.name]
 
     def __missing__(self, key: Hashable) -> "Part":
         part = self[key] = Part(f"{self.name}.{words_for(key)}".lstrip("."), self._token_of)
@@ -62,16 +80,14 @@ class Reader:
         self._moves: dict[Hashable, tuple[list[int], str, tuple[Any, ...]]] = {}
         self.words: dict[str, tuple[str, str]] = {}  # the kind and the words of each whole move's feature
         self._tokens: list[int] = []
-        self._tables: list[tuple[Part, Mapping[Any, Any]]] = []  # what the items of a move may be looked up in
-        self._by_key: dict[type, list[tuple[Part, Mapping[Any, Any]]]] = {}  # the same, by the type of their keys
+        self._tables: list[Table] = []
+        self._by_key: dict[type, list[Table]] = {}  # the same, by the type of their keys
         self._seat = self._seats = 0
-        self._unseen: Mapping[int, Mapping[Any, float]] = {}
+        self._all_cards = [self._root["all cards"][step] for step in range(MOST_SEATS)]
+        self._hidden: dict[int, Part] = {}  # by the id of each hidden pile, where its unseen cards count
 
-    def position(
-        self, sight: Mapping[str, Any], seat: int, seats: int, unseen: Mapping[int, Mapping[Any, float]]
-    ) -> list[int]:
-        """`unseen` has, by the id of each pile, how many of each card the seat would expect among its hidden ones."""
-        root, self._tables, self._seat, self._seats, self._unseen = self._root, [], seat, seats, unseen
+    def position(self, sight: Mapping[str, Any], seat: int, seats: int, lots: Sequence[Lot]) -> list[int]:
+        root, self._tables, self._seat, self._seats, self._hidden = self._root, [], seat, seats, {}
         tokens = self._tokens = [root["seat"].value[seat]]
         for name, value in sight.items():
             if type(value) in PLAIN:
@@ -80,30 +96,42 @@ class Reader:
                 self._by_seats(root[name], [*map(value.__getitem__, range(seats))], f"{name}[]" in self._fixed)
             else:
                 self._read(root[name], value, name in self._fixed, 0)
+        for lot in lots:
+            self._expect(lot)
         self._by_key = {}
         for table in self._tables:
             self._by_key.setdefault(type(next(iter(table[1]), None)), []).append(table)
         return tokens
 
     def _by_seats(self, part: Part, values: list[Any], fixed: bool) -> None:
-        """From the viewer's on, with its lead over the best of the others. A move looks only into the viewer's own."""
+        """From the viewer's on. A move looks only into the viewer's own."""
         seat, tables = self._seat, self._tables
-        turned = values[seat:] + values[:seat]
-        if is_flat(values):
-            if not is_simple(values):
-                values = list(map(simple, values))
-                turned = values[seat:] + values[:seat]
-            self._tokens += map(part.one_of_few.__getitem__, enumerate(turned))
-            tables.append((part, dict(enumerate(values))))
-            if turned[1:] and {*map(type, turned)} <= {int, float}:
-                lead = turned[0] - max(turned[1:])
-                self._tokens.append(part["lead"].value[lead if type(lead) is int else simple(lead)])
+        if not isinstance(values[0], NESTED) and is_flat(values):
+            key = seat, *(values if is_simple(values) else map(simple, values))
+            tokens, table = part.rows.get(key) or self._row(part, key)
+            self._tokens += tokens
+            tables.append(table)
             return
-        self._read(part[0], turned[0], fixed, 1)
-        own = len(tables)
-        for step in range(1, self._seats):
-            self._read(part[step], turned[step], fixed, 1)
+        own = 0
+        for step, value in enumerate(values[seat:] + values[:seat]):
+            if isinstance(value, Pile):
+                self._pile(part[step], value)
+            else:
+                self._read(part[step], value, fixed, 1)
+            own = own if step else len(tables)
         del tables[own:]
+
+    def _row(self, part: Part, key: tuple[Any, ...]) -> tuple[list[int], Table]:
+        """A value for each seat, and the viewer's lead over the best of the others."""
+        seat, *values = key
+        turned = values[seat:] + values[:seat]
+        tokens = [*map(part.one_of_few.__getitem__, enumerate(turned))]
+        if turned[1:] and {*map(type, turned)} <= {int, float, bool}:
+            tokens.append(part["lead"].value[simple(turned[0] - max(turned[1:]))])
+        if len(part.rows) > MOST_ROWS:
+            part.rows.clear()
+        part.rows[key] = tokens, (part, dict(enumerate(values)))
+        return part.rows[key]
 
     def _read(self, part: Part, value: Any, fixed: bool, depth: int) -> None:
         kind = type(value)
@@ -164,45 +192,63 @@ class Reader:
 
     def _pile(self, part: Part, pile: Pile) -> None:
         """A seat's cards count for their own pile, and towards all that the seat has."""
-        seat, seen = self._seat, pile._seen_by(self._seat)
-        whole = None if pile.owner is None else self._root["all cards"][(pile.owner - seat) % self._seats]
-        if (last := part.last[seat]) and last[0] == seen and last[2] is whole:
-            self._tokens += last[1]
-        elif seen:
+        if not (cards := pile._cards):
+            return
+        seat = self._seat
+        whole = part if pile.owner is None else self._all_cards[(pile.owner - seat) % self._seats]
+        if not pile._sight >> seat & 1:
+            self._hidden[id(pile)] = part["unseen"] if whole is part else whole
+            cards = [card if mark[0] >> seat & 1 else None for card, mark in zip(cards, pile._marks, strict=True)]
+        if not ((last := part.last[seat]) and last[0] == cards and last[2] is whole):
             try:
-                tokens = self._cards(part, whole, seen, pile._top)
+                tokens = self._cards(part, whole, cards, pile._top)
             except TypeError:  # cards of the user's own that cannot be hashed
-                tokens = self._cards(part, whole, tuple(map(simple, seen)), pile._top)
-            part.last[seat] = seen, tokens, whole
-            self._tokens += tokens
-        if unseen := self._unseen.get(id(pile)):
-            expected = (part["unseen"] if whole is None else whole).count
-            self._tokens += [expected[card, round(count, 2)] for card, count in unseen.items()]
+                tokens = self._cards(part, whole, list(map(simple, cards)), pile._top)
+            last = part.last[seat] = cards.copy(), tokens, whole
+        self._tokens += last[1]
 
-    def _cards(self, part: Part, whole: Part | None, cards: Sequence[Any], top: int) -> list[int]:
+    def _cards(self, part: Part, whole: Part, cards: Sequence[Any], top: int) -> list[int]:
         tokens = [part["size"].value[len(cards)], part["top"].item[0, cards[top]]]
-        counts = _counts(cards) if len(cards) > LARGE else None
-        for each in (part,) if whole is None else (part, whole):
-            tokens += map(each.count.__getitem__, counts) if counts else map(each.card.__getitem__, cards)
-        return tokens
+        if len(cards) <= LARGE:
+            return [*tokens, *map(part.cards(whole).__getitem__, cards)]
+        counts = _counts(cards)
+        return [
+            *tokens,
+            *map(part.count.__getitem__, counts),
+            *map(whole.count.__getitem__, counts if whole is not part else ()),
+        ]
 
-    def move(self, move: Any, name: str = "") -> list[int]:
-        """After `position`. `name` is the move in words, where it does not show them itself."""
+    def _expect(self, lot: Lot) -> None:
+        """Each hidden pile has its share of a lot's cards, which go by name, since their order is a secret."""
+        shares: dict[int, tuple[Part, int]] = {}
+        for pile, places in lot.places.items():
+            if (part := self._hidden.get(pile)) is not None:
+                shares[id(part)] = part, places + shares.get(id(part), (part, 0))[1]
         try:
-            tokens, kind, keys = self._moves[move, name]
+            counts = collections.Counter(lot.cards)
+        except TypeError:
+            counts = collections.Counter(map(simple, lot.cards))
+        items = [(card, counts[card]) for card in sorted(counts, key=_name_of)]
+        for part, places in shares.values():
+            share = min(-1, WHOLE_SHARE * places // len(lot.cards))
+            self._tokens += share, *map(part.count.__getitem__, items), WHOLE_SHARE
+
+    def add_move(self, move: Any, name: str = "") -> None:
+        """To the tokens that `position` gave. `name` is the move in words, where it does not show them itself."""
+        tokens, by_key = self._tokens, self._by_key
+        try:
+            own, kind, keys = self._moves[move, name]
         except (KeyError, TypeError):
             key = simple(move), name
-            tokens, kind, keys = self._moves[key] = self._moves.get(key) or self._new_move(*key)
-            tokens = tokens + self._objects_in(move, kind)
-        tokens = tokens + [
-            part.looked_up[kind, table[key]]
-            for key in keys
-            for part, table in self._by_key.get(type(key), ())
-            if key in table
-        ]
+            own, kind, keys = self._moves[key] = self._moves.get(key) or self._new_move(*key)
+            own = own + self._objects_in(move, kind)
+        tokens += own
+        for key in keys:
+            for part, table in by_key.get(type(key), ()):
+                if key in table:
+                    tokens.append(part.looked_up[kind, table[key]])
         if type(keys[0]) is int and 0 <= keys[0] < self._seats:
             tokens.append(self._root["seats ahead"].looked_up[kind, (keys[0] - self._seat) % self._seats])
-        return tokens
 
     def _objects_in(self, move: Any, kind: str) -> list[int]:
         """The attributes of the user's own objects in a move, which may change."""
@@ -220,6 +266,9 @@ class Reader:
             found += named(f"{opening}: item {place}", item)[len(items) == 1 and isinstance(item, Card) :]
         keys = [*items, *(words_for(item) for item in items if isinstance(item, Card)), *([items] if items[1:] else [])]
         return [self._token_of(found)], kind, tuple(keys or [kind])
+
+
+_name_of = functools.lru_cache(maxsize=4096, typed=True)(words_for)
 
 
 def _counts(cards: Sequence[Any]) -> list[tuple[Any, int]]:

@@ -30,8 +30,9 @@ from sim.engines.network.player import Player
 from sim.engines.plan import Plan, PolicySpec
 from sim.engines.python.learned.distances import Distances
 from sim.engines.python.learned.features import Reader
-from sim.engines.python.learned.tokens import END, MOST_COUNTED, MOST_ENTRIES, Lexicon
+from sim.engines.python.learned.tokens import END, MOST_COUNTED, MOST_ENTRIES, WHOLE_SHARE, Lexicon
 from sim.engines.python.loop import Position, distinct
+from sim.engines.python.unseen import Lots
 from sim.kit._runtime.numba.compiling import kernel
 from sim.kit._runtime.numba.pointers import reader_of
 from sim.kit.declaring.records import Long, Record, dtype_of
@@ -60,17 +61,17 @@ desk_at, token_at = reader_of(Desk), reader_of(Token)
 
 
 @kernel
-def _note(desk: Desk, decision: Decision, entry: Entry, count: int) -> int:
+def _note(desk: Desk, decision: Decision, entry: Entry, share: float, count: int) -> int:
     """Within the position, the entries of one feature add up."""
     place = token_at(desk.places + 8 * abs(entry.code))
     if decision.count < 0:
         earlier = entry_at(decision.entries + min(place.value, count) * ENTRY_BYTES)
         if place.value < count and earlier.code == entry.code:
-            earlier.value += entry.value
+            earlier.value += share * entry.value
             return count
         place.value = count
     new = entry_at(decision.entries + count * ENTRY_BYTES)
-    new.code, new.value = entry.code, entry.value
+    new.code, new.value = entry.code, share * entry.value
     return count + 1
 
 
@@ -106,13 +107,17 @@ def _decide(
         desk.entries + first_entry * ENTRY_BYTES,
         desk.options + first_option * OPTION_BYTES,
     )
-    decision.features, decision.count, count = desk.features, -1, 0
+    decision.features, decision.count, count, share = desk.features, -1, 0, 1.0
     for place in range(token_count):
-        first, length = divmod(token_at(tokens + 8 * place).value, MOST_ENTRIES)
+        token = token_at(tokens + 8 * place).value
+        if token < 0:
+            share = token / WHOLE_SHARE
+            continue
+        first, length = divmod(token, MOST_ENTRIES)
         if first_entry + 2 * (count + length) > room:
             return UNKNOWN
         for step in range(length):
-            count = _note(desk, decision, entry_at(desk.lexicon + (first + step) * ENTRY_BYTES), count)
+            count = _note(desk, decision, entry_at(desk.lexicon + (first + step) * ENTRY_BYTES), share, count)
         if first == END:
             count = _count_up(decision, count) if decision.count < 0 else count
             decision.count += 1
@@ -166,6 +171,7 @@ class Thinker:
         self._plan, self._seat, self._records, self._sharpness = plan, seat, spec.records, sharpness_of(spec)
         self._lexicon, self._memory = _lexicon_for(plan, spec.player), Memory(spec.player)
         self._settings = [self._lexicon.token_of(list(features_of_settings(plan, each))) for each in range(plan.seats)]
+        self._lots = [Lots(each) for each in range(plan.seats)]
         self._features = np.zeros(0, dtype_of(Feature))
         self._places = np.zeros(0, np.int64)
         self._desk = np.zeros(1, dtype_of(Desk))
@@ -176,7 +182,7 @@ class Thinker:
     def _position(self, position: Position, seat: int) -> list[int]:
         game, lexicon = position.game, self._lexicon
         sight = position.kind.sight(game, seat)
-        tokens = lexicon.reader.position(sight, seat, len(game.seats), position.kind.unseen(game, seat))
+        tokens = lexicon.reader.position(sight, seat, len(game.seats), self._lots[seat].of(game))
         if lexicon.distances:
             tokens += lexicon.distances.position(sight, seat)
         tokens += self._settings[seat], END
@@ -188,7 +194,7 @@ class Thinker:
         lexicon, kind, game, seat = self._lexicon, position.kind, position.game, self._seat
         tokens, advised = self._position(position, seat), moves.index(advice) if advice in moves else UNKNOWN
         for place, move in enumerate(moves):
-            tokens += lexicon.reader.move(move, kind.name_of(game, seat, move) if kind.names_moves else "")
+            lexicon.reader.add_move(move, kind.name_of(game, seat, move) if kind.names_moves else "")
             if lexicon.distances:
                 tokens += lexicon.distances.move(move)
             tokens += (lexicon.advised, END) if place == advised else (END,)

@@ -1,7 +1,7 @@
 """Tokens: each stands for a few named numbers, and is worked out only the first time that it is met."""
 
 import enum
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ COUNT = "#"  # starts the name of a feature whose total over a position is a sma
 
 # A token is the place of its first entry and their number, in one whole number. END closes the position or a move.
 END, MOST_ENTRIES = 0, 1024
+WHOLE_SHARE = -(2**24)  # a negative token is a share of this, by which those after it count
 MOST_COUNTED = 8
 
 
@@ -88,6 +89,5 @@ def simple(value: Any) -> Hashable:
     return int(value) if isinstance(value, np.integer | np.bool_) else words_for(value)
 
 
-def is_simple(items: Iterable[Any]) -> bool:
-    kinds = set(map(type, items))
-    return kinds <= PLAIN or all(issubclass(kind, Card) for kind in kinds - PLAIN)
+def is_simple(items: Collection[Any]) -> bool:
+    return PLAIN.issuperset(map(type, items)) or all(issubclass(kind, Card) for kind in set(map(type, items)) - PLAIN)
