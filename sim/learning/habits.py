@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sim.analysis.core.contests import has_rivals
 from sim.analysis.core.differences import negated
 from sim.engines.network.player import Player
 from sim.engines.plan import Plan
@@ -54,11 +55,18 @@ def _count(recording: Recording, counts: dict[tuple[str, str], np.ndarray]) -> N
 def worth_of_kinds(
     executor: Executor, plans: Sequence[Plan], player: Player, moves: pd.DataFrame, games: int
 ) -> dict[str, Estimate]:
-    """What it loses if it may make no move of a kind while it has another, for the kinds that it chooses most."""
+    """What it loses if it may make no move of a kind while it has another, for the kinds that it chooses most.
+
+    Among rivals that is how far it falls below the table's average.
+    """
     used = (moves["taken"] * moves["offered"]).groupby(moves["kind"]).sum().sort_values(ascending=False, kind="stable")
     kinds = [kind for kind in used[used > 0].index if kind][:MOST_KINDS] if len(used) > 1 else []
     whole, seed = learned_policy(plans[0].game, player), executor.fresh_seed("kinds")
-    return {
+    losses = {
         kind: negated(against(executor, plans, replace(whole, without=(kind,)), whole, games, seed).lead)
         for kind in kinds
+    }
+    own = 1 - 1 / plans[0].seats if has_rivals(plans[0]) else 1
+    return {
+        kind: Estimate(own * loss.estimate, own * loss.low, own * loss.high, loss.n) for kind, loss in losses.items()
     }

@@ -19,7 +19,7 @@ from sim.learning import schooling
 from sim.learning.schooling import course_for, graduate, rules_of, variant_of
 from sim.learning.training import Course, train
 from sim.scenario.planning import make_plan
-from sim.scenario.policies import learned_policy, read_policy
+from sim.scenario.policies import learned_policy, read_policies
 from sim.scenario.user_code import package_digest
 
 SEED = 0  # the same rules give the same player, whatever the seed of the analysis
@@ -78,7 +78,7 @@ def _pupil(
 def _root(plan: Plan) -> Plan:
     """The game with only its tables and its number of players set, so that other dials need no whole course."""
     given = {key: value for key, value in plan.given.items() if key == "players" or isinstance(value, Rows)}
-    chosen = (read_policy(plan.game, None),)
+    chosen = read_policies(plan.game, None)
     with contextlib.suppress(InputError):
         if (root := make_plan(plan.reference, plan.game, given, chosen)).seats == plan.seats:
             return root
@@ -94,7 +94,7 @@ def _learn(root: Plan, executor: Executor) -> Player:
 
 def _train_on(start: Player, plans: Sequence[Plan], executor: Executor) -> Player:
     _announce(executor, "Training the learned player on these numbers, which takes about half a minute.")
-    plans = [replace(plan, chosen=(read_policy(plan.game, None),)) for plan in plans]
+    plans = [replace(plan, chosen=read_policies(plan.game, None)) for plan in plans]
     course = course_for(plans, learned_policy(plans[0].game, start), SEED, BRIEFLY * schooling.SECONDS)
     player, before = _take(replace(course, stages=BRIEF_STAGES), executor), start.schooling
     return player.with_schooling(

@@ -44,7 +44,7 @@ class Progress:
         self._rounds: collections.deque[tuple[Any, dict[str, Any]]] = collections.deque(maxlen=ROUNDS_KEPT)
         self._guesses, self._level = 0, -np.inf
         self.column, self._way, self._centre, self._spread = "", 1.0, 0.0, 1.0
-        self.sees_wins = False
+        self.sees_wins = self.always_wins = False
 
     def note(self, payoffs: Sequence[Any], signs: Sequence[dict[str, Any]]) -> None:
         """One round's games, as arrays by game and seat for each batch."""
@@ -61,6 +61,7 @@ class Progress:
         columns = {name: np.concatenate([each[name] for _, each in self._rounds if name in each]) for name in shared}
         columns = {name: values for name, values in columns.items() if len(values) == len(gains) and values.std()}
         self.sees_wins = bool((gains != np.median(gains)).sum() >= FEWEST_WINS * payoffs[0].shape[1])
+        self.always_wins = not self.sees_wins and gains.mean() > 0.95
         self.column, self._way = self._pick(gains, columns)
         if self.column:
             self._centre, self._spread = columns[self.column].mean(), columns[self.column].std()
@@ -68,7 +69,7 @@ class Progress:
     def _pick(self, gains: Any, columns: dict[str, Any]) -> tuple[str, float]:
         if self._named:
             return self._named if self._named in columns else "", 1.0
-        if not self.sees_wins and gains.mean() > 0.99:  # where every game is won, the headline says what is better
+        if self.always_wins:  # the headline then says what is better
             return next((name for name in self._headline if name in columns), ""), 1.0
         if self.sees_wins:
             # Length goes with winning in many games without bringing it about.

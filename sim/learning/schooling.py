@@ -74,7 +74,9 @@ def graduate(course: Course, trained: Trained, executor: Executor) -> Graduate:
     plan, standings, failed = course.plans[0], {}, {}
     seconds = seconds_a_game(replace(plan, chosen=(learned_policy(plan.game, trained.best),)))
     games = max(FEWEST_IN_A_TRIAL, games_within(TRIAL_SECONDS, seconds, MOST_IN_A_TRIAL))
-    games = min(games, max(course.games or games, IN_HASTE), IN_HASTE if trained.interrupted else games)
+    games = min(
+        games, max(course.games // 4 if course.games else games, IN_HASTE), IN_HASTE if trained.interrupted else games
+    )
     with as_one_job() as job, job.without_learning():
         for rival in own_policies(plan):
             try:

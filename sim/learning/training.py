@@ -1,6 +1,5 @@
 """Self-play in rounds, with a check after each stage that keeps the best self and stops when nothing improves."""
 
-import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -27,12 +26,13 @@ STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 60
 DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
 TABLES_IN_A_ROUND = 4  # one of which, among rivals, has an earlier self in it
 RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
-EPOCHS = 4
-CHECKING = 0.12  # of a stage's games, played again to check on it
-PATIENCE = 2  # stages without a clear gain, after which each one more takes a stage off the end
+EPOCHS, EPOCHS_IMITATING = 3, 8
+CHECKING, FEWEST_IN_A_CHECK = 0.12, 40  # of a stage's games, played again to check on it
+NEGLIGIBLE = 0.2  # a lead, in standard deviations of the payoff
+PATIENCE = 2  # stages that are shown to gain no more than that, after which each one takes a stage off the end
 CLEAR = 1.5  # standard errors
 # Seconds of one core, to size a default run without a clock.
-A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 50e-6, 0.3e-6, 30e-6, 0.2e-6
+A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 90e-6, 0.3e-6, 40e-6, 0.2e-6
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,11 @@ class Course:
 
 @dataclass(frozen=True)
 class Trained:
-    """`selves` are the player at the end of each stage. `check_games` is how many games take a second or two."""
+    """`selves` are the player at the end of each stage."""
 
     best: Player
     selves: list[Player]
     sign_of_progress: str
-    check_games: int
     interrupted: bool
 
 
@@ -81,8 +80,8 @@ class _Run:
         self._seconds_a_game = seconds_a_game(
             replace(plan, chosen=(course.teacher or read_policy(plan.game, "random"),))
         )
-        self._turns_a_game, self._lessons = 0.0, 0
-        self.gain, self.gain_variance, self.idle_stages, self.improving = 0.0, 0.0, 0, False
+        self._turns_a_game, self._lessons, self.sign_of_progress = 0.0, 0, ""
+        self.proven, self.idle_stages, self.improving = course.start, 0, False
 
     @property
     def used(self) -> float:
@@ -127,6 +126,8 @@ class _Run:
             DECISIONS_IN_A_ROUND * games / max(decisions, 1), MOST_GAMES_IN_A_ROUND, whole / (8 * self.course.stages)
         )
         self.round_games = max(int(wanted), min(FEWEST_GAMES_IN_A_ROUND, int(whole) // self.course.stages), 1)
+        if self.course.games:
+            self.round_games = max(1, min(self.round_games, self.course.games - self.games))
         return recordings
 
     def learn(self, recordings: Sequence[Recording], left: float, imitates: bool) -> None:
@@ -139,7 +140,7 @@ class _Run:
             own = any(spec.stem == "payoff" for spec in self.course.plans[0].columns)
             self.model.player = self.model.player.with_schooling(payoff_scale=float(payoffs.std() or 1) if own else 0.5)
         self.progress.note([each.payoffs for each in recordings], [each.signs for each in recordings])
-        self._lessons += 1
+        self._lessons, self.sign_of_progress = self._lessons + 1, self.progress.column or self.sign_of_progress
         if self._lessons < 8 or self._lessons % 4 == 0:
             self.model.admit(journals)
         scale, left = self.model.player.schooling.payoff_scale, left * self.course.pace
@@ -150,24 +151,29 @@ class _Run:
                 each.payoffs / scale + shaping * self.progress.reward(each.signs), scale, lines
             )
             lines += len(each.turns)
-        self.model.learn(
-            experience, RATE * (1 if imitates else 0.05 + left), ENTROPY * (0.1 + left), EPOCHS, imitates=imitates
-        )
+        rate, epochs = (RATE, EPOCHS_IMITATING) if imitates else (RATE * (0.05 + left), EPOCHS)
+        self.model.learn(experience, rate, ENTROPY * (0.1 + left), epochs, imitates=imitates)
 
     def check(self, games: int) -> None:
-        """The latest self takes the best one's place unless it is clearly worse, since later is usually better."""
+        """Set the latest self against the last that was clearly better than those before it.
+
+        The latest is the best unless it is clearly worse, since later is usually better and these games are few.
+        """
         latest = self.model.player.with_schooling(games=self.course.start.schooling.games + self.games)
         self.selves.append(latest)
         rose, plan = self.progress.end_stage(), self.course.plans[0]
         seed = self.executor.fresh_seed("check", len(self.selves))
-        lead = against(self.executor, self.course.plans, latest, learned_policy(plan.game, self.best), games, seed).lead
-        error = standard_error(lead)
-        if not lead.estimate < -CLEAR * error:
-            self.best, self.gain, self.gain_variance = latest, self.gain + lead.estimate, self.gain_variance + error**2
-        self.improving = self.gain > CLEAR * math.sqrt(self.gain_variance) or (rose and not self.progress.sees_wins)
-        self.idle_stages = 0 if self.improving else self.idle_stages + 1
-        if self.improving:
-            self.gain = self.gain_variance = 0.0
+        lead = against(
+            self.executor, self.course.plans, latest, learned_policy(plan.game, self.proven), games, seed
+        ).lead
+        margin = CLEAR * standard_error(lead)
+        self.best = self.proven if lead.estimate < -margin else latest
+        self.improving = lead.estimate > margin or (rose and not self.progress.sees_wins)
+        is_lost = not (self.progress.sees_wins or self.progress.always_wins)  # it has other signs of progress to try
+        if self.improving or len(self.selves) == 1:
+            self.proven, self.idle_stages = self.best, 0
+        elif lead.estimate + margin < NEGLIGIBLE * latest.schooling.payoff_scale and not is_lost:
+            self.idle_stages += 1
 
 
 def _play_stage(
@@ -191,15 +197,14 @@ def _play_stage(
 def train(course: Course, executor: Executor, *, interruptible: bool = False) -> Trained:
     """If `interruptible`, Ctrl-C ends the course and keeps the best self so far."""
     quiet = replace(executor, workers=replace(executor.workers, jobs=executor.workers.cores, cache=None, quiet=True))
-    run, interrupted, check_games, skipped = _Run(course, quiet), False, 40, 0
+    run, interrupted, skipped = _Run(course, quiet), False, 0
     with as_one_job() as job, job.without_learning(), ThreadPoolExecutor(1) as beside:
         show = (lambda *_: None) if executor.workers.quiet else job.show
         try:
-            while (stage := len(run.selves)) + skipped < course.stages:
+            while (stage := len(run.selves)) + skipped < course.stages and run.used < 1:
                 before = run.games
                 _play_stage(run, (stage + 1) / course.stages, skipped / course.stages, beside, show)
-                check_games = max(40, int(CHECKING * (run.games - before)))
-                run.check(check_games)
+                run.check(max(FEWEST_IN_A_CHECK, int(CHECKING * (run.games - before))))
                 skipped += run.idle_stages > PATIENCE
         except KeyboardInterrupt:
             if not interruptible:
@@ -207,4 +212,4 @@ def train(course: Course, executor: Executor, *, interruptible: bool = False) ->
             interrupted = True
     best = run.best if run.selves else run.model.player.with_schooling(games=course.start.schooling.games + run.games)
     best = best.with_schooling(still_improving=interrupted or run.improving)
-    return Trained(best, run.selves, run.progress.column, check_games, interrupted)
+    return Trained(best, run.selves, run.sign_of_progress, interrupted)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from sim.analysis.core.differences import largest, sign
 from sim.analysis.core.wording import at_most, cautions, small_print, subject, take_care, wins_in_words
-from sim.kit.phrases import capital, counted, listed, percent, rounded
+from sim.kit.phrases import counted, listed, percent, rounded
 from sim.learning.measure import Learning
 from sim.learning.trials import Standing
 
@@ -67,10 +67,10 @@ def _against_own(found: Learning) -> str:
     who = f'"{name}"' + (", the strongest of the game's own policies" if len(found.own) > 1 else "")
     mine, theirs = metric.both_in_words(standing.own, standing.theirs)
     figures = f"{mine} to {theirs}{' each' if found.judged_by.rotates and found.plan.seats > 2 else ''}"
-    direction, who = sign(standing.lead, len(found.own)), who + "," * (len(found.own) > 1)
-    if direction > 0:
+    who += "," * (len(found.own) > 1)
+    if sign(standing.lead) > 0:  # this is its least lead, so it needs no allowance for the others
         return f"It beats {who} by {figures}, so findings played by that policy may miss what a practised player finds."
-    if direction < 0:
+    if sign(standing.lead, len(found.own)) < 0:
         return f'It loses to {who} by {figures}, so it shows no exploit; start="{name}" begins from that policy.'
     hiding = at_most(metric, largest(standing.lead))
     return f"It cannot be told apart from {who} at {figures}; a gap of up to {hiding} could be hiding."
@@ -115,10 +115,4 @@ def _worth(found: Learning) -> str:
     clear = {kind: worth for kind, worth in found.worth.items() if sign(worth, len(found.worth)) > 0}
     told = sorted(clear, key=lambda kind: -clear[kind].estimate)
     parts = [f'{metric.change_in_words(clear[kind])} without "{kind}"' for kind in told]
-    return (
-        capital(
-            f"{'its lead over a rival' if found.judged_by.rotates else subject(metric)} worsens by {listed(parts)}."
-        )
-        if parts
-        else ""
-    )
+    return f"It loses {listed(parts)}." if parts else ""

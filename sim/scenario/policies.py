@@ -11,7 +11,7 @@ from sim.engines.choosing import engine_for
 from sim.engines.holdings import denied_rows
 from sim.engines.learned import learned
 from sim.engines.network.player import Player
-from sim.engines.plan import LEARNED, ROLLOUT, WITHOUT, PolicySpec
+from sim.engines.plan import JUDGE, LEARNED, ROLLOUT, WITHOUT, PolicySpec
 from sim.inputs import values
 from sim.inputs.dials import read_single
 from sim.inputs.values import Unreadable
@@ -99,7 +99,7 @@ def with_settings(
     """The same policy with some parameters changed."""
     for name, value in sorted(settings.items(), key=lambda pair: pair[0] != ROLLOUT):
         if not spec.takes(name):
-            known = [*spec.parameters, *[ROLLOUT] * bool(spec.looks_ahead), WITHOUT]
+            known = [*spec.parameters, *filter(spec.takes, (ROLLOUT, JUDGE, WITHOUT))]
             raise InputError(
                 f'Policy "{spec.name}" has no parameter "{name}".{did_you_mean(name, known)} It has {", ".join(known)}.'
             )
@@ -107,6 +107,8 @@ def with_settings(
             spec = _with_setting(game, spec, name, value, folder)
         except Unreadable as error:
             raise InputError(f'Policy "{spec.name}", parameter "{name}": {error}') from None
+    if JUDGE in settings and ROLLOUT not in settings and spec.judge and spec.judge.is_learned:
+        return replace(spec, rollout=spec.judge)
     return spec
 
 
@@ -126,6 +128,8 @@ def _with_setting(game: Description, spec: PolicySpec, name: str, value: Any, fo
     if name in spec.parameters:
         dial = spec.parameters[name]
         return replace(spec, settings={**spec.settings, name: read_single(dial, value) if dial else _guessed(value)})
+    if name == JUDGE:
+        return replace(spec, judge=_judge(game, value, folder))
     if name == ROLLOUT:
         rollout = read_policy(game, value, folder) if value != spec.name else spec
         if not rollout.plays_out:
@@ -133,6 +137,18 @@ def _with_setting(game: Description, spec: PolicySpec, name: str, value: Any, fo
         return replace(spec, rollout=rollout)
     base = spec.rollout or read_policy(game, usual_rollout(game))
     return replace(spec, rollout=with_settings(game, base, {name.partition(".")[2]: value}))
+
+
+def _judge(game: Description, value: Any, folder: Path) -> PolicySpec:
+    if isinstance(value, str) and (in_file := re.fullmatch(r"(.*\.py):(\w*)", value.strip(), re.I)):
+        judge = _from_file(folder / in_file[1], in_file[2])
+    elif callable(value) and not isinstance(value, PolicySpec):
+        judge = PolicySpec(getattr(value, "__name__", type(value).__name__), value, named=False)
+    elif not (judge := read_policy(game, value, folder)).is_learned:
+        raise Unreadable(f'a judge is "{LEARNED}", a saved player, or a function of the view as in "file.py:NAME".')
+    if not judge.is_learned and hasattr(judge.target, "py_func"):
+        raise Unreadable("a judge is a plain Python function, not a compiled one.")
+    return judge
 
 
 def _guessed(value: Any) -> Any:

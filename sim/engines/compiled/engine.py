@@ -68,7 +68,7 @@ class CompiledEngine:
         return BATCH_SECONDS * self.batch_count(plan, 10**7) / 10**7
 
     def needs_processes(self, plan: Plan) -> bool:
-        return not all(is_kernel(spec.target) for spec in plan.chosen)
+        return not all(is_kernel(spec.target) for spec in plan.policy_parts)
 
     def code(self, plan: Plan) -> str:
         kernels = [*self._program.rules, *(spec.target for spec in plan.policy_parts if is_kernel(spec.target))]

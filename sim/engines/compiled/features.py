@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from sim.engines.compiled.loop import Mode, header_at, lane_at
+from sim.engines.compiled.payoffs import Scoring
 from sim.engines.compiled.wording import Moves
 from sim.engines.learned import (
     ADVISED,
@@ -29,13 +30,16 @@ from sim.engines.network.layers import (
     ENTRY_BYTES,
     OPTION_BYTES,
     UNKNOWN,
+    WIDTH,
     Decision,
     Entry,
     choose,
     decision_at,
     entry_at,
+    look,
     network_at,
     option_at,
+    value,
 )
 from sim.engines.network.player import Player
 from sim.engines.plan import Plan, PolicySpec
@@ -98,8 +102,10 @@ class Reading(Record):
     advised: int  # its code
     advisor_mode: Mode
     seat: int
+    seats: int
     records: bool
     sharpness: float
+    payoff_scale: float
 
 
 class Byte(Record):
@@ -217,6 +223,17 @@ def think(view: int, legal: Legal, rng: Rng, mind: int) -> int:
     return legal[chosen]
 
 
+@kernel
+def judge(address: int, view: int, none: Legal, scoring: Scoring) -> int:
+    """Write the payoffs that the player with this reading expects of its view."""
+    reading = reading_at(address)
+    network = network_at(reading.network)
+    look(network, describe(reading, view, none, UNKNOWN), WIDTH)
+    for step in range(reading.seats):
+        scoring.payoffs[(reading.seat + step) % reading.seats] = reading.payoff_scale * value(network, 1 + step)
+    return 0
+
+
 class _Place(NamedTuple):
     name: str
     offset: int
@@ -316,9 +333,13 @@ class LearnedSeat:
         values = {name: table.ctypes.data for name, table in self._tables.items()}
         values |= {f"{name.removesuffix('s')}_count": len(self._tables[name]) for name in ("cells", "rows", "fixed")}
         values |= {"lane": lane, "grow": id(self._grower), "advised": first - 1, "seat": seat, "records": spec.records}
-        for name, value in values.items():
-            self.reading[name] = value
-        self.reading["sharpness"] = sharpness_of(spec)
+        values |= {
+            "seats": plan.seats,
+            "sharpness": sharpness_of(spec),
+            "payoff_scale": spec.player.schooling.payoff_scale,
+        }
+        for name, each in values.items():
+            self.reading[name] = each
         self._grow(0)
 
     def _grow(self, _: int) -> int:

@@ -19,6 +19,10 @@ class Imagination(Record):
     scoring: Scoring
     tree: Long  # for `mcts`
     advises: bool  # whether the rollout policy's choice says anything
+    # What scores a position in place of a rollout: `features.judge` with each seat's reading, or a Python function.
+    judge: Long
+    readings: Long
+    python_judge: Long
     histories: Array[Word] = array(MOST_SEATS)  # a key for what each seat has seen and done in this simulation
 
 

@@ -15,7 +15,9 @@ from sim.engines.compiled.numpy_policies import NumpySeats
 from sim.engines.compiled.policies import fresh_mind, lookahead_field, mind_of, mode_of
 from sim.engines.compiled.program import Program
 from sim.engines.compiled.python_policies import python_seat
+from sim.engines.compiled.python_views import ctype_of
 from sim.engines.compiled.wording import Moves
+from sim.engines.judges import payoffs_by
 from sim.engines.learned import Learned
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.interrupts import Stop
@@ -146,8 +148,26 @@ class Lanes:
         if mind_of(thinker) is Mcts:
             self._kept.append(tree := SearchTree(len(policies), thinker.settings))
             imagination["tree"], imagination["advises"] = tree.address, rollout.target is not random
+        if thinker.judge:
+            self._seat_judge(thinker.judge, spare, imagination)
         self._kept += [spare, scores, imagination]
         return int(imagination.ctypes.data)
+
+    def _seat_judge(self, judge: PolicySpec, spare: "Lanes", imagination: Any) -> None:
+        seats = range(self.plan.seats)
+        if judge.player:
+            learned = [LearnedSeat(self.program.game, self.plan, judge, seat, 0) for seat in seats]
+            self._kept += [learned, readings := np.array([each.address for each in learned], np.int64)]
+            imagination["judge"], imagination["readings"] = self.program.judge(), readings.ctypes.data
+            return
+        views, ask = [ctype_of(each.dtype).from_buffer(each) for each in spare.views], payoffs_by(judge, self.plan)
+
+        def score(seat: int) -> int:
+            imagination["scoring"]["payoffs"][0, : len(seats)] = ask(views[seat], seat)
+            return 0
+
+        self._kept.append(score)
+        imagination["python_judge"], self.stays_on_thread = id(score), True
 
 
 def _addresses(block: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sim.engines.compiled import features, imagining, loop, tree_search
+from sim.engines.compiled.payoffs import Scoring
 from sim.engines.compiled.policies import mind_of
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.modules import is_own
@@ -118,6 +119,10 @@ class Program:
     def think(self) -> int:
         """The address of what the policy `learned` calls."""
         return self._address(features.think, int, Legal, Rng, int)
+
+    def judge(self) -> int:
+        """The address of what a learned judge calls."""
+        return self._address(features.judge, int, int, Legal, Scoring)
 
     def lookahead(self, spec: PolicySpec) -> dict[str, int]:
         """The fields of `kit.Lookahead` that hold the code that this policy calls."""

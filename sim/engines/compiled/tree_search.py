@@ -9,7 +9,7 @@ import numpy as np
 from sim.engines.compiled.imagining import Imagination, imagination_at, imagine, play_on, score, suggest
 from sim.engines.compiled.loop import RNG_BYTES, Lane, Mode, Phase, header_at, key_at, lane_at, offer, rng_at
 from sim.kit._runtime.numba.compiling import INTERPRETED, kernel
-from sim.kit._runtime.numba.pointers import call, call_for_float, first, reader_of
+from sim.kit._runtime.numba.pointers import call, call_for_float, call_python, first, reader_of
 from sim.kit.compiled.actions import Choices, pick
 from sim.kit.compiled.policy import Lookahead
 from sim.kit.compiled.state import TRUNCATED
@@ -98,9 +98,22 @@ def _set_modes(spare: Lane, mode: Mode) -> None:
 
 
 @kernel
-def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> None:
-    """Walk down the tree, with the loop pausing at each decision, and then let the rollout policy play on."""
-    mode = spare.seats[0].mode
+def _judge(spare: Lane, imagination: Imagination, tree: Tree, mover: int, offered: Choices) -> None:
+    if imagination.python_judge:
+        call_python(imagination.python_judge, mover)
+    else:
+        reading, view = key_at(imagination.readings + 8 * mover).word, spare.seats[mover].observation
+        call(imagination.judge, (np.int64(reading), view, first(offered.actions, 0), imagination.scoring))
+    for seat in range(spare.machine.seats):
+        value = result(tree, tree.simulation, seat)
+        value.of[PAYOFF], value.of[REWARD] = imagination.scoring.payoffs[seat], 0.0
+    note_length(tree, 0, False)
+
+
+@kernel
+def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> bool:
+    """Walk down the tree, with the loop pausing at each decision, and then play on. True if it was judged instead."""
+    mode, judged = spare.seats[0].mode, False
     _set_modes(spare, Mode.BATCHED)
     while not play_on(spare):
         mover = spare.waiting_for
@@ -110,7 +123,10 @@ def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> None:
         advised, place, key = _place_of(offered, advice), 0, _knowledge(spare, imagination, mover, offered)
         if offered.count > 1:
             place = choose(tree, mover, key, offered.count, advised)
-        if place == PROVEN:
+        judged = place == LEFT and (imagination.judge | imagination.python_judge) != 0
+        if judged:
+            _judge(spare, imagination, tree, mover, offered)
+        if judged or place == PROVEN:
             break
         spare.phase = Phase.ANSWERED
         if place == LEFT:
@@ -120,6 +136,7 @@ def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> None:
         else:
             spare.answer, imagination.histories[mover] = offered.actions[place], branch(key, place + 1)
     _set_modes(spare, mode)
+    return judged
 
 
 @kernel
@@ -152,8 +169,7 @@ def search_tree(ahead: Lookahead) -> int:
         imagine(real, imagination, offered.actions[place], tree.world)
         for seat in range(real.machine.seats):
             imagination.histories[seat] = branch(GAMMA, place + 1 if seat == me else 0)
-        _simulate(spare, imagination, tree)
-        if not tree.known:
+        if not (_simulate(spare, imagination, tree) or tree.known):
             _score(spare, imagination, tree, header_at(real.state).turn)
         back_up(tree, not tree.left and _is_certain(spare))
         place = next_simulation(tree)

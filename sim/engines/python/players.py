@@ -7,11 +7,12 @@ from typing import Any
 
 from sim.engines import learned
 from sim.engines.holdings import denied_rows
+from sim.engines.judges import payoffs_by
 from sim.engines.plan import Plan, PolicySpec
 from sim.engines.python.following import MoveReader
 from sim.engines.python.learned.thinker import LearnedPolicy, Thinker
 from sim.engines.python.loop import Player, Position, distinct
-from sim.engines.python.searching import Searcher
+from sim.engines.python.searching import Judge, Searcher
 from sim.engines.python.stepped import SteppedGame
 from sim.engines.python_policies import fresh_policy, is_stateful, parameters_of
 from sim.engines.streams import SeatRng
@@ -104,7 +105,7 @@ def _maker(plan: Plan, spec: PolicySpec, seat: int, stop: Stop, thinker: Thinker
         shared = wrapped(thinker)
     elif spec.rollout:
         rollouts, advises = Seating(plan, stop, [spec.rollout] * plan.seats), general_name(spec.rollout) != "random"
-        shared = wrapped(Searcher(spec, seat, plan.seats, rollouts.seat, advises, stop))
+        shared = wrapped(Searcher(spec, seat, plan.seats, rollouts.seat, advises, _judge(plan, spec.judge), stop))
     elif general_name(spec):
         shared = wrapped(at_random)
     elif is_stateful(spec):
@@ -112,6 +113,15 @@ def _maker(plan: Plan, spec: PolicySpec, seat: int, stop: Stop, thinker: Thinker
     else:
         shared = wrapped(fresh_policy(spec))
     return lambda: shared
+
+
+def _judge(plan: Plan, spec: PolicySpec | None) -> Judge | None:
+    if not spec:
+        return None
+    if spec.player:
+        return Thinker(plan, spec, 0).payoffs
+    payoffs = payoffs_by(spec, plan)
+    return lambda position, seat: payoffs(position.kind.view(position.game, seat), seat)
 
 
 class _ByView:

@@ -13,6 +13,9 @@ from sim.kit.python.streams import Stream, branch, key_of
 IMAGINED = key_of("imagined games")
 MOST_STEPS_IN_TREE = 1000  # forced moves may go on for ever
 
+Judge = Callable[[Position, int], list[float]]
+"""From a position and the seat to move, what each seat may expect."""
+
 
 class Searcher:
     """One seat's search. `seat_rollout(position, key)` gives every seat of an imagined game the rollout policy."""
@@ -24,14 +27,15 @@ class Searcher:
         seats: int,
         seat_rollout: Callable[[Position, int], Position],
         advises: bool,
+        judge: Judge | None,
         stop: Stop,
     ) -> None:
-        self._spec, self._seat, self._seats = spec, seat, seats
+        self._spec, self._seat, self._seats, self._judge = spec, seat, seats, judge
         self._seat_rollout, self._advises, self._stop = seat_rollout, advises, stop
         self._tree = SearchTree(seats, spec.settings)
 
     def __deepcopy__(self, _memo: object) -> "Searcher":
-        return Searcher(self._spec, self._seat, self._seats, self._seat_rollout, self._advises, self._stop)
+        return Searcher(self._spec, self._seat, self._seats, self._seat_rollout, self._advises, self._judge, self._stop)
 
     def __call__(self, position: Position, legal: tuple[Any, ...], stream: Stream) -> Any:
         moves = distinct(legal)
@@ -81,6 +85,9 @@ class Searcher:
                 place = tree.choose(seat, key, len(moves), self._advice(position, seat, moves), certain)
                 if place == PROVEN:
                     tree.back_up()
+                    return
+                if place == LEFT and self._judge:
+                    tree.back_up(self._judge(position, seat), shares=not own)
                     return
                 if place == LEFT:
                     certain = False

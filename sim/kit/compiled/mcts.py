@@ -48,7 +48,7 @@ PARAMETERS: dict[str, Dial[Any]] = {
 
 @kernel
 def mcts(view: Any, legal: Legal, rng: Rng, mind: Mcts) -> int:
-    """Grows a tree of imagined games, which the policy `rollout` advises on and plays out."""
+    """Grows a tree of imagined games, which `rollout` advises on and plays out, unless a `judge` scores them."""
     return call(mind.ahead.search_tree, (mind.ahead,))
 
 
