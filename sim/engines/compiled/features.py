@@ -330,7 +330,7 @@ class LearnedSeat:
         }
         self.reading, self._grower = np.zeros(1, dtype_of(Reading)), self._grow
         self.address = int(self.reading.ctypes.data)
-        values = {name: table.ctypes.data for name, table in self._tables.items()}
+        values: dict[str, float] = {name: table.ctypes.data for name, table in self._tables.items()}
         values |= {f"{name.removesuffix('s')}_count": len(self._tables[name]) for name in ("cells", "rows", "fixed")}
         values |= {"lane": lane, "grow": id(self._grower), "advised": first - 1, "seat": seat, "records": spec.records}
         values |= {

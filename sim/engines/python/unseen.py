@@ -81,7 +81,7 @@ class Lots:
                         # A secret die is as likely to show any face, whatever it shows.
                         lot.cards.extend(mixes[mix].faces * len(cards) or cards)
                         lot.places[id(pile)] = lot.places.get(id(pile), 0) + len(cards)
-        if found and (secret := game._varying_piles()):
+        if found and (secret := game._varying_piles()):  # type: ignore[attr-defined]
             for mix in _tainted(game, self._seat, secret):
                 found.pop(joined[mix], None)
         return list(found.values())
