@@ -19,9 +19,9 @@ def of_matchups(seed):
         return sim.matchups(sim.Scenario(game, **dials), dial, games, seed=seed, jobs=1)
 
     pairings = played(Circle, "clan", 100).table.set_index(["entrant", "rival"])
-    share = played(Raffle, "guild", 100, players=3).shares.iloc[3]
+    share = played(Raffle, "guild", 50, players=3).shares.iloc[3]
     party = played(Quest, "hero", 100).parties.set_index("party").loc["Bo, Cy"]
-    alike = played(Raffle, "guild", 100, **raffle([1] * 4))
+    alike = played(Raffle, "guild", 60, **raffle([1] * 4))
     return {
         "matchups, a pairing": covers(pairings.loc["Paper", "Rock"], 0.7),
         "matchups, a share among three": covers(share, (7 / 13 + 7 / 13 + 7 / 15) / 3),

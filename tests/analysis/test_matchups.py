@@ -135,12 +135,19 @@ def test_tune_says_which_guild_no_setting_helps():
     assert 'In every setting tried, "A" stayed too weak' in str(found)
 
 
+@pytest.mark.slow
 def test_tune_is_not_content_with_even_shares_round_a_circle():
     scenario = sim.Scenario(Circle, edge=0.4, tempo=0)
     stuck = sim.tune(scenario, {"edge": [0.3, 0.4]}, fair="clan", games=900, seed=1, jobs=1)
     assert not stuck.reached
     assert str(stuck).startswith("The shares can be made even, but no setting in these ranges also keeps every pairing")
     assert sim.tune(scenario, {"edge": (0, 0.5)}, fair="clan", games=600, seed=1, jobs=1).scenario.dials["edge"] < 0.15
+
+
+def test_tune_says_when_it_has_made_the_guilds_alike():
+    found = tuned(raffle([1, 3]), None, 1500)
+    assert found.reached
+    assert "keeps none of their differences" in str(found)
 
 
 def test_fair_goes_with_no_other_target():

@@ -3,8 +3,8 @@
 import functools
 import itertools
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,9 +53,18 @@ class Fixtures:
         return next(iter(next(iter(self.plans.values())).values()))
 
     def deals(self, games: int) -> int:
-        """For each line-up, so that each party plays about so many games, or each pair of rivals shares them."""
+        """For each line-up. A party plays about so many games, and an entrant so many for each of its rivals."""
         meetings = sum(math.comb(len(set(lineup)), 2) for lineup in self.plans) / math.comb(len(self.roster.names), 2)
-        return max(FEWEST_DEALS, round(games / self.plan.seats / (1 if self.are_parties else meetings)))
+        seats = self.plan.seats
+        return max(FEWEST_DEALS, round(games / seats * (1 if self.are_parties else (seats - 1) / meetings)))
+
+    def under(self, plan: Plan, lineups: Iterable[Lineup]) -> "Fixtures":
+        """Some of the line-ups, in a variant of the game. Raises InputError if that refuses any."""
+        plans = {
+            lineup: {turn: self.roster.seated(plan, lineup[turn:] + lineup[:turn]) for turn in self.plans[lineup]}
+            for lineup in lineups
+        }
+        return replace(self, plans=plans)
 
     def seconds_for_each_game(self) -> float:
         """About how long one more of those `games` takes, in all."""

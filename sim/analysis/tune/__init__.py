@@ -35,7 +35,7 @@ from sim.scenario.worlds import draw_worlds
 GAMES = DefaultGameCount(20_000)
 MOST_TABLES = 24
 FAIR_TOLERANCE = 0.05
-FAIR_SECONDS, FEWEST_FAIR_GAMES, MOST_FAIR_GAMES = 130, 200, 8000  # seconds of one core, if the search runs to its end
+FAIR_SECONDS, FEWEST_FAIR_GAMES, MOST_FAIR_GAMES = 90, 300, 8000  # seconds of one core, if the search runs to its end
 
 
 class Tuning(Finding):
@@ -51,7 +51,7 @@ class Tuning(Finding):
         With `robust`, the share of plausible worlds in which it meets the targets.
     ways : DataFrame
         Each way offered, in words, with its figures. Where no one rule serves, each table's own rule follows.
-        With `fair` there is one way, and a row for each `entrant`, overall and against each `rival`.
+        With `fair` a way has a row for each `entrant`, overall and against each `rival`.
     scenarios : list of Scenario
         One for each number in the column `way`.
     table : DataFrame
@@ -115,7 +115,7 @@ def tune(
         Seek the change that meets the targets in the most plausible worlds, rather than in the scenario as given.
     games : int
         The fewest games that confirm an answer. A setting far from the targets gets far fewer, and a close call more.
-        With `fair` they are those that each pair of entrants shares.
+        With `fair` they are counted as in `matchups`.
     seed, jobs, cluster
         As for `run`.
 
@@ -192,10 +192,10 @@ def _made_fair(
     if games is GAMES:
         affordable = FAIR_SECONDS / max(search.seconds_for_each_game, 1e-9)
         search.executor = replace(executor, games=int(min(max(affordable, FEWEST_FAIR_GAMES), MOST_FAIR_GAMES)))
-    found = fair_measure.evened(search, base)
+    found = fair_measure.evened(search)
     draw, detail = functools.partial(fair_chart.draw, found), fair_words.detail(found, named=levers is not None)
     tuning = Tuning(fair_words.sentence(found), found.tried(), draw, size=fair_chart.size(found), detail=detail)
     tuning.ways, tuning.reached, tuning.share = fair_words.offered(found), found.best.holds, None
-    tuning.scenario = scenario_of(found.plan)
-    tuning.scenarios = [tuning.scenario]
+    tuning.scenarios = [scenario_of(found.plan(look)) for look in found.ways]
+    tuning.scenario = tuning.scenarios[0]
     return tuning

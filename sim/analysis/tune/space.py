@@ -16,6 +16,7 @@ from sim.inputs import values
 from sim.inputs.arguments import argument
 from sim.kit.declaring.dials import Choice, Number, Switch, Whole
 from sim.kit.errors import InputError
+from sim.scenario.cells import cell_named
 from sim.scenario.planning import changed
 
 MOST_SCREENED = 128
@@ -189,6 +190,19 @@ class Space:
         levels = [axis.levels(5) for axis in self.axes]
         grid = itertools.product(*levels) if math.prod(map(len, levels)) <= MOST_SCREENED else ()
         return list(dict.fromkeys([*self.around(self.start), *grid]))
+
+    def alike(self, point: Point) -> Point:
+        """With each cell at the median of those levers that are cells of its column."""
+        cells = [None if axis.choices else cell_named(self.plan.game, axis.key) for axis in self.axes]
+        columns = np.array([f"{cell.table.name}.{cell.column}" if cell else str(at) for at, cell in enumerate(cells)])
+        medians = (float(np.median(np.array(point)[columns == column])) for column in columns)
+        return tuple(axis.rounded(median) for axis, median in zip(self.axes, medians, strict=True))
+
+    def differences_kept(self, point: Point) -> float:
+        """How far the cells lie from the medians of their columns, as a share of how far they did at the start."""
+        widths = np.array([axis.high - axis.low or 1 for axis in self.axes])
+        before, after = (np.abs(np.subtract(each, self.alike(each)) / widths).sum() for each in (self.start, point))
+        return float(after / before) if before else 1.0
 
     def spread(self, count: int = SPREAD) -> list[Point]:
         """The start, and settings from all over the ranges, which stand for all that a search may play."""

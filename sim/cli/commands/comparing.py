@@ -129,8 +129,15 @@ def tune(
         return tuning
 
     def shown(tuning: Any) -> list[str]:
-        ways = tuning.ways.drop(columns=["way", "change", "reached"]).fillna({"rival": "all"}) if fair else tuning.ways
-        return [as_text(ways), *([f"Wrote {', '.join(map(str, written))}."] if written else [])]
+        ways, others = tuning.ways, []
+        if fair:  # its changes are too long to repeat in each row
+            others = [
+                f"Way {way}: {change}."
+                for way, change in dict(zip(ways["way"], ways["change"], strict=True)).items()
+                if way
+            ]
+            ways = ways.drop(columns="change").fillna({"rival": "all"})
+        return [*others, as_text(ways), *([f"Wrote {', '.join(map(str, written))}."] if written else [])]
 
     dials = {key: _lever(key, text) for key, text in pairs(vary, "--vary").items()}
     tables = {key: steps(key, text, "--across") for key, text in pairs(across, "--across").items()}

@@ -68,7 +68,7 @@ def matchups(
     dial : str
         A dial with a value for each seat, such as a `kit.OneEach`; or a `kit.Names` that has a name for each seat.
     games : int
-        About how many each pair of entrants shares at each setting, or each party plays.
+        About how many an entrant plays for each of its rivals at each setting, or a party plays.
     entrants : list or dict, optional
         The values to enter, or a dict that names each. By default, all that the dial has.
     across : dict, optional

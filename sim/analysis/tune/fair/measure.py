@@ -9,7 +9,7 @@ import pandas as pd
 from sim.analysis.core.doubts import Doubts, doubts_of
 from sim.analysis.core.rosters import Roster
 from sim.analysis.core.settings import Setting, is_number
-from sim.analysis.tune.fair.search import FairSearch, Look, Reading
+from sim.analysis.tune.fair.search import MUCH_ALIKE, FairSearch, Look, Reading
 from sim.analysis.tune.space import Space
 from sim.engines.plan import Plan
 from sim.kit.declaring.dials import Table
@@ -21,15 +21,17 @@ from sim.scenario.planning import changed
 
 @dataclass(frozen=True)
 class Evened:
-    """`best` is the even setting or else the nearest, and `plan` has it. It and `start` are on fresh deals."""
+    """`best` is the even setting or else the nearest. If it makes the entrants much alike, `distinct` is the nearest
+    that does not. They and `start` are on fresh deals.
+    """
 
     space: Space
     tables: Sequence[Setting]
-    plan: Plan
     are_parties: bool
     limit: float
     start: Look
     best: Look
+    distinct: Look | None
     looks: list[Look]
     tried_all: bool
     doubts: Doubts
@@ -40,6 +42,13 @@ class Evened:
     def none_can(self) -> bool:
         """Whether every setting that is allowed was played, and clearly missed."""
         return self.tried_all and all(look.fails for look in {look.point: look for look in self.looks}.values())
+
+    @property
+    def ways(self) -> list[Look]:
+        return [self.best, self.distinct] if self.distinct else [self.best]
+
+    def plan(self, look: Look) -> Plan:
+        return changed(self.space.plan, self.space.settings(look.point))
 
     def always_off(self) -> list[Reading]:
         """Those readings of the best setting that were clearly off, the same way, in every setting tried."""
@@ -88,16 +97,19 @@ def entrants_cells(plan: Plan, roster: Roster) -> dict[str, Any]:
     return levers
 
 
-def evened(search: FairSearch, base: Plan) -> Evened:
+def evened(search: FairSearch) -> Evened:
     start, best = search.best()
+    distinct = search.nearest_distinct() if search.space.differences_kept(best.point) < MUCH_ALIKE else None
+    if distinct and distinct.holds:
+        best, distinct = distinct, None
     return Evened(
         search.space,
         search.tables,
-        changed(base, search.space.settings(best.point)),
         search.contests[0].are_parties,
         search.limit,
         start,
         best,
+        distinct,
         search.looks,
         search.can_try_all,
         doubts_of([each.plan for each in search.contests], best.endings),

@@ -4,7 +4,7 @@ Factions have dozens of whole numbers, each of which moves a share by several po
 A search that took no account of which number moves which share would need far more games.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,10 @@ from sim.analysis.tune.space import Lever, Point
 STEPS_IN_A_RANGE = 8
 REACH_ALONE, REACH_TOGETHER = 1.5, 2.5  # in steps: how far a lever's curve, and its interplay with others, carry
 SLACK = 0.4  # a figure within this share of its limit is good enough
-COST_OF_A_STEP = 0.012
-MOST_MOVES, BEAM = 6, 60
+TOGETHER, FLOOR = 2, 0.03  # the variance of interplay, and of a lever that seemed idle, beside that of a slope
+DARING = 0.6  # how far the last guess of a round strays, as a share of the model's doubt
+MOST_MOVES, BEAM = 3, 20
+MOVES = (0.125, 0.25, 0.5, 1)  # in steps
 
 
 def step_of(lever: Lever) -> float:
@@ -42,72 +44,88 @@ class Model:
     """
 
     def __init__(
-        self, levers: Sequence[Lever], points: Sequence[Point], figures: Any, errors: Any, deals: Sequence[int]
+        self,
+        levers: Sequence[Lever],
+        points: Sequence[Point],
+        figures: Any,
+        errors: Any,
+        deals: Sequence[int],
+        cost_of_a_step: float,
     ) -> None:
         self._levers, self._start = levers, np.array(points[0])
+        self._cost_of_a_step = cost_of_a_step
         self._steps = np.array([step_of(lever) for lever in levers], float)
         self._known, self._origin = self._places(points), figures[0]
         alone = (self._known != 0) & (np.count_nonzero(self._known, axis=1) == 1)[:, None]
         slopes = (figures - figures[0]) / np.maximum(np.abs(self._known).sum(axis=1), 1)[:, None]
         weights = alone.T @ slopes**2 / np.maximum(alone.sum(axis=0), 1)[:, None]
-        self._weights = (weights + 0.05 * weights.mean() + 1e-6).T
+        self._weights = (weights + FLOOR * weights.mean() + 1e-6).T
         luck = (np.equal.outer(deals, deals) + np.eye(len(points))) / 2
+        kernels = self._kernels(self._known, self._known)
+        self._inverses = [
+            np.linalg.inv(kernel + luck * np.outer(error, error))
+            for kernel, error in zip(kernels, errors.T + 0.01, strict=True)
+        ]
         self._fitted = [
-            np.linalg.solve(kernel + luck * np.outer(error, error), values)
-            for kernel, error, values in zip(
-                self._kernels(self._known), errors.T + 0.01, (figures - figures[0]).T, strict=True
-            )
+            inverse @ values for inverse, values in zip(self._inverses, (figures - figures[0]).T, strict=True)
         ]
 
     def _places(self, points: Any) -> Any:
         return (np.array(points) - self._start) / self._steps
 
-    def _kernels(self, places: Any) -> Any:
-        """For one figure after another, the covariance of some places with those that are known."""
-        squares = (places[:, None] - self._known) ** 2
-        alone = places[:, None] * self._known + np.exp(-squares / (2 * REACH_ALONE**2)) / 2
+    def _kernels(self, places: Any, others: Any) -> Iterator[Any]:
+        """For one figure after another, the covariance of some places with others."""
+        squares = (places[:, None] - others) ** 2
+        alone = places[:, None] * others + np.exp(-squares / (2 * REACH_ALONE**2)) / 2
         for weights in self._weights:
             most = weights.max()
-            yield 1 + alone @ weights + 2 * most * np.exp(squares @ weights / (-2 * most * REACH_TOGETHER**2))
+            yield 1 + alone @ weights + TOGETHER * most * np.exp(squares @ weights / (-2 * most * REACH_TOGETHER**2))
 
     def figures(self, points: Sequence[Point]) -> Any:
-        kernels = self._kernels(self._places(points))
+        kernels = self._kernels(self._places(points), self._known)
         return self._origin + np.column_stack([each @ fit for each, fit in zip(kernels, self._fitted, strict=True)])
+
+    def _errors(self, points: Sequence[Point], count: int, rng: np.random.Generator) -> Any:
+        """So many draws of how far `figures` may be out, by draw, point and figure."""
+        places, draws = self._places(points), []
+        for own, shared, inverse in zip(
+            self._kernels(places, places), self._kernels(places, self._known), self._inverses, strict=True
+        ):
+            variances, directions = np.linalg.eigh(own - shared @ inverse @ shared.T)
+            draws.append(directions * np.sqrt(np.maximum(variances, 0)) @ rng.normal(size=(len(points), count)))
+        return np.transpose(draws)
 
     def losses(self, points: Sequence[Point], figures: Any = None) -> Any:
         """The miss, and a little for each step from the start."""
         figures = self.figures(points) if figures is None else figures
-        return miss(figures) + COST_OF_A_STEP * np.abs(self._places(points)).sum(axis=1)
+        return miss(figures) + self._cost_of_a_step * np.abs(self._places(points)).sum(axis=1)
 
-    def promising(self, centre: Point) -> list[list[Point]]:
-        """The best settings that move one lever from the centre, then two, and so on (a beam search)."""
-        moves = [
+    def promising(self, centre: Point, count: int, rng: np.random.Generator) -> list[list[Point]]:
+        """For each of so many guesses at what each move from the centre does, the settings that would then be best.
+
+        The first guess is the model's own. The others stray from it as far as it is unsure (Thompson sampling).
+        """
+        moves = sorted(
             (place, level)
             for place, lever in enumerate(self._levers)
-            for level in {*levels_near(lever, centre[place], (0.125, 0.25, 0.5, 1, 2)), lever.start} - {centre[place]}
-        ]
-        moves.sort()
-        shifts = np.zeros((len(moves), len(centre)))
-        for row, (place, level) in enumerate(moves):
-            shifts[row, place] = level - centre[place]
+            for level in {*levels_near(lever, centre[place], MOVES), lever.start} - {centre[place]}
+        )
+        near = [centre, *((*centre[:place], level, *centre[place + 1 :]) for place, level in moves)]
+        guesses = self.figures(near) + self._errors(near, count, rng) * np.linspace(0, DARING, count)[:, None, None]
+        return [self._combined(np.array(near), guess) for guess in guesses]
 
-        def moved(chosen: Sequence[int]) -> Point:
-            levels = dict(moves[move] for move in chosen)
-            return tuple(levels.get(place, at) for place, at in enumerate(centre))
-
-        now, *after = self.figures([centre, *(moved([move]) for move in range(len(moves)))])
-        effects, beam, found = np.array(after) - now, [list[int]()], []
-        for _ in range(min(MOST_MOVES, len(centre))):
-            # Effects are added up to search, and the whole model then ranks what is found.
-            scored: dict[tuple[int, ...], float] = {}
-            for chosen in beam:
-                points = centre + shifts[chosen].sum(axis=0) + shifts
-                losses = self.losses(points, now + effects[chosen].sum(axis=0) + effects)
-                free = np.flatnonzero(~(shifts[:, shifts[chosen].any(axis=0)].any(axis=1)))
-                best = free[np.argsort(losses[free], kind="stable")[: BEAM // 4]]
-                scored |= {tuple(sorted([*chosen, move])): losses[move] for move in best.tolist()}
-            if not (beam := [list(chosen) for chosen in sorted(scored, key=scored.__getitem__)[:BEAM]]):
-                break
-            settings = list(map(moved, beam))
-            found.append([settings[place] for place in np.argsort(self.losses(settings), kind="stable")])
-        return found
+    def _combined(self, near: Any, figures: Any) -> list[Point]:
+        """The best combinations of moves from the first of some settings to the others, if their effects add up."""
+        moved, effects = near[1:] != near[0], figures[1:] - figures[0]
+        points, reached, found = near[:1], figures[:1], dict[Point, float]()
+        for _ in range(MOST_MOVES):
+            # A beam search: each of the best so far is tried with each move of a lever that it has left alone.
+            parents, moves = np.nonzero(~((points != near[0]) @ moved.T))
+            points = np.where(moved[moves], near[1:][moves], points[parents])
+            reached = reached[parents] + effects[moves]
+            losses = self.losses(points, reached) if len(points) else np.empty(0)
+            order = np.argsort(losses, kind="stable")[: 4 * BEAM]
+            kept = list({tuple(points[at]): at for at in order}.values())[:BEAM]
+            points, reached = points[kept], reached[kept]
+            found |= {tuple(point.tolist()): loss for point, loss in zip(points, losses[kept], strict=True)}
+        return sorted(found, key=found.__getitem__)

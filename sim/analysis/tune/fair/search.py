@@ -1,5 +1,6 @@
 """Searching for an even setting: try each lever alone, then what a model of the results finds promising."""
 
+import collections
 import contextlib
 import itertools
 import math
@@ -25,13 +26,28 @@ from sim.kit.errors import InputError
 from sim.kit.intervals import Estimate
 from sim.scenario.planning import changed
 
-PAIRING_LIMIT = 3  # as a multiple of the limit on a share
-ROUNDS, IN_A_ROUND = 12, 8
-LOOK = 6  # a setting is first played with this many times fewer games than confirm one
-MOST_CONFIRMED, MOST_DOUBLINGS = 5, 2
-WORTH_CONFIRMING = 0.9  # of the limits
-MOST_FOR_ALL, MOST_FOR_ENDS = 64, 8  # settings, to try them all; levers, to try the ends of each range
+PAIRING_LIMIT, PAIRING_WEIGHT = 3, 0.85  # as multiples of a share's
+LOOK = 10  # a setting is first played with this many times fewer games than confirm one
+ORDERS_IN_A_LOOK = 2  # of each set of entrants
+IN_A_ROUND = 6
+STALE = 0.1  # added to a setting's loss for each round that has begun from it
+SURE, HOPEFUL = 0.7, 0.9  # of the limits
+MOST_CONFIRMED, MOST_DOUBLINGS = 2, 2  # in a stage, and for a close call
+MOST_FOR_ALL, MOST_FOR_ENDS = 64, 8  # settings, to try them all; levers, to try long steps too
+MUCH_ALIKE = 0.5  # of the differences between the entrants
 PLANS_IN_HAND = 2000
+
+
+class Stage(NamedTuple):
+    """It may begin from these shares of the way to entrants that are all alike."""
+
+    towards_alike: tuple[float, ...]
+    rounds: int
+    cost_of_a_step: float
+
+
+# Entrants that are alike are even, but dull. So that is the last resort, and the search then works back from it.
+STAGES = (Stage((0.4, 0.6), 8, 0.01), Stage((0.76,), 8, 0.015), Stage((1,), 3, 0.06))
 
 
 class Reading(NamedTuple):
@@ -46,6 +62,11 @@ class Reading(NamedTuple):
     @property
     def off(self) -> float:
         return self.standing.edge.estimate / self.limit
+
+    @property
+    def weight(self) -> float:
+        """Where not all can be had, even shares come first."""
+        return PAIRING_WEIGHT if self.rival else 1.0
 
     @property
     def holds(self) -> bool:
@@ -80,6 +101,10 @@ class Look:
         return np.array([reading.off for reading in self.readings])
 
     @property
+    def weighted(self) -> Any:
+        return np.array([reading.weight * reading.off for reading in self.readings])
+
+    @property
     def truncated(self) -> Estimate:
         return max(tally["truncated"] for tally in self.endings)
 
@@ -93,15 +118,24 @@ class FairSearch:
         self.played = 0
         self._tried: set[Point] = set()
         self._confirmed: dict[Point, Look] = {}
-        self.contests = self._contests(space.start)
+        self.contests = [self._fixtures(changed(table.plan, space.settings(space.start))) for table in tables]
 
-    def _contests(self, point: Point) -> list[Fixtures]:
+    def _fixtures(self, plan: Plan) -> Fixtures:
+        if not (judged_by := yardstick(plan)).metric.is_rate:
+            judged_by = yardstick(plan, "won")
+        return fixtures_for(plan, self.roster, judged_by, self.executor.fresh_seed("line-ups"))
+
+    def _contests(self, point: Point, deals: int | None = None) -> list[Fixtures]:
+        """Given the number of a look's `deals`, it has only some orders round the table, since each costs time."""
         contests = []
-        for table in self.tables:
-            plan = changed(table.plan, self.space.settings(point))
-            if not (judged_by := yardstick(plan)).metric.is_rate:
-                judged_by = yardstick(plan, "won")
-            contests.append(fixtures_for(plan, self.roster, judged_by, self.executor.fresh_seed("line-ups")))
+        for table, fixtures in zip(self.tables, self.contests, strict=True):
+            lineups = list(fixtures.plans)
+            if deals is not None and not self.can_try_all:
+                orders = collections.defaultdict(list)
+                for place in np.random.default_rng(deals).permutation(len(lineups)):
+                    orders[tuple(sorted(lineups[place]))].append(lineups[place])
+                lineups = [lineup for each in orders.values() for lineup in each[:ORDERS_IN_A_LOOK]]
+            contests.append(fixtures.under(changed(table.plan, self.space.settings(point)), lineups))
         return contests
 
     def spread(self) -> list[Plan]:
@@ -130,61 +164,81 @@ class FairSearch:
     @property
     def seconds_for_each_game(self) -> float:
         """About how long the longest search takes for each of `games`."""
-        looks = len(self.screen()) + (0 if self.can_try_all else ROUNDS * IN_A_ROUND)
-        return (looks / LOOK + MOST_CONFIRMED + 1) * sum(each.seconds_for_each_game() for each in self.contests)
+        rounds = 0 if self.can_try_all else sum(stage.rounds for stage in STAGES)
+        playings = (len(self.screen()) + rounds * (IN_A_ROUND + 1)) / LOOK + len(STAGES) + 3
+        return playings * sum(each.seconds_for_each_game() for each in self.contests)
 
     def best(self) -> tuple[Look, Look]:
         """The start, and the even or else the nearest setting, both on fresh deals."""
-        self._look([self.space.start])
-        if (start := self._confirm(self.space.start)).holds:
+        space = self.space
+        self._look([space.start])
+        if (start := self._confirm(space.start)).holds:
             return start, start
         self._look(self.screen())
-        for rounds_left in range(ROUNDS, -1, -1):
-            model = self._model()
-            ranked = self._ranked(model)
-            hopeful = next((point for point in ranked[:3] if self._is_hopeful(model, point)), None)
-            if hopeful and len(self._confirmed) < MOST_CONFIRMED:
-                if (look := self._confirm(hopeful)).holds:
-                    return start, self._simplified(look)
-                model = self._model()
-                ranked = self._ranked(model)
-            if rounds_left:
-                self._look(self._untried(model, ranked[0]))
-        self._confirm(ranked[0])
-        return start, min(self._confirmed.values(), key=lambda look: (not look.holds, miss(look.offs)))
+        alike = space.alike(space.start)
+        for stage in STAGES:
+            self._look(space.between(space.start, alike, share) for share in stage.towards_alike)
+            self._search(stage, is_last=stage is STAGES[-1])
+            if look := self._first_confirmed():
+                return start, look
+        self._nearest(self._points())
+        return start, min(self._confirmed.values(), key=lambda look: (not look.holds, miss(look.weighted)))
 
-    def _model(self) -> Model:
-        errors = [[standard_error(each.standing.edge) / each.limit for each in look.readings] for look in self.looks]
+    def nearest_distinct(self) -> Look:
+        """The most even of the settings that keep the entrants distinct."""
+        return self._nearest([point for point in self._points() if self.space.differences_kept(point) >= MUCH_ALIKE])
+
+    def _nearest(self, points: Sequence[Point]) -> Look:
+        return self._confirm(points[int(np.argmin(self._model(STAGES[0].cost_of_a_step).losses(points)))])
+
+    def _search(self, stage: Stage, is_last: bool) -> None:
+        centres = collections.Counter[Point]()
+        for _ in range(stage.rounds):
+            # The model pools the games of neighbouring settings, so few of them are first by luck.
+            model, points = self._model(stage.cost_of_a_step), self._points()
+            centre = points[int(np.argmin(model.losses(points) + [STALE * centres[each] for each in points]))]
+            is_found = centres[centre] and self._worst(model, [centre])[0] <= SURE
+            if (is_found and not is_last) or not (untried := self._untried(model, centre)):
+                return
+            centres[centre] += 1
+            # Each round has deals of its own, or the search would learn to suit one set of them.
+            self._tried.discard(centre)
+            self._look([centre, *untried], len(self.looks))
+
+    def _first_confirmed(self) -> Look | None:
+        """First the smallest change that seems even, and then the surest."""
+        for tries in range(MOST_CONFIRMED):
+            points = self._points()
+            worst = dict(zip(points, self._worst(self._model(), points), strict=True))
+            if not (hopeful := [each for each in points if worst[each] <= HOPEFUL and each not in self._confirmed]):
+                break
+            sure = [point for point in hopeful if worst[point] <= SURE and not tries]
+            point = min(sure, key=self.space.distance) if sure else min(hopeful, key=worst.__getitem__)
+            if (look := self._confirm(point)).holds:
+                return look
+        return None
+
+    def _points(self) -> list[Point]:
+        return list(dict.fromkeys(look.point for look in self.looks))
+
+    def _model(self, cost_of_a_step: float = 0) -> Model:
+        errors = [
+            [each.weight * standard_error(each.standing.edge) / each.limit for each in look.readings]
+            for look in self.looks
+        ]
         points, deals = [look.point for look in self.looks], [look.deals for look in self.looks]
-        figures = np.array([look.offs for look in self.looks])
-        return Model(self.space.axes, points, figures, np.minimum(errors, 1e3), deals)
+        figures = np.array([look.weighted for look in self.looks])
+        return Model(self.space.axes, points, figures, np.minimum(errors, 1e3), deals, cost_of_a_step)
 
-    def _ranked(self, model: Model) -> list[Point]:
-        """The settings tried, most even first. The model pools their neighbours' games, so few are first by luck."""
-        points = list(dict.fromkeys(look.point for look in self.looks))
-        return [points[place] for place in np.argsort(model.losses(points), kind="stable")]
-
-    def _is_hopeful(self, model: Model, point: Point) -> bool:
-        return point not in self._confirmed and np.abs(model.figures([point])).max() <= WORTH_CONFIRMING
+    def _worst(self, model: Model, points: Sequence[Point]) -> Any:
+        """The figure of each that is predicted to lie furthest out, as a share of its limit."""
+        return np.abs(model.figures(points) / [each.weight for each in self.looks[0].readings]).max(axis=1)
 
     def _untried(self, model: Model, centre: Point) -> list[Point]:
-        """Some with few moves, which the model is surer of, and some with many."""
-        by_moves = ([point for point in each if point not in self._tried] for each in model.promising(centre))
-        in_turn = itertools.chain(*itertools.zip_longest(*list(by_moves)[::-1]))
-        return list(filter(None, in_turn))[:IN_A_ROUND]
-
-    def _simplified(self, look: Look) -> Look:
-        """With the levers put back that the model can do without, if fresh games agree."""
-        space, model, point = self.space, self._model(), look.point
-        while simpler := [space.at(point, place, space.start[place]) for place in sorted(space.moved(point))]:
-            worst = np.abs(model.figures(simpler)).max(axis=1)
-            if worst.min() > 0.8 * WORTH_CONFIRMING:
-                break
-            point = simpler[int(worst.argmin())]
-        if point not in self._confirmed:
-            self._look([point])
-        is_allowed = any(each.point == point for each in self.looks)
-        return again if is_allowed and (again := self._confirm(point)).holds else look
+        chosen: list[Point] = []
+        for ranked in model.promising(centre, IN_A_ROUND, np.random.default_rng([self.executor.seed, len(self.looks)])):
+            chosen += [point for point in ranked if point not in self._tried and point not in (centre, *chosen)][:1]
+        return chosen
 
     def _confirm(self, point: Point) -> Look:
         if point not in self._confirmed:
@@ -196,7 +250,7 @@ class FairSearch:
             self._confirmed[point] = look
         return self._confirmed[point]
 
-    def _look(self, points: Iterable[Point]) -> None:
+    def _look(self, points: Iterable[Point], deals: int = 0) -> None:
         """A setting is passed over if the game refuses or warns of it, or if it leaves more games unfinished."""
         waiting = [point for point in dict.fromkeys(points) if point not in self._tried]
         self._tried |= set(waiting)
@@ -205,10 +259,10 @@ class FairSearch:
             allowed = {}
             for point in waiting[first : first + at_once]:
                 with contextlib.suppress(InputError):
-                    contests = self._contests(point)
-                    if all(map(_is_like, contests, self.contests)):
+                    contests = self._contests(point, deals)
+                    if not any(map(_draws_a_caution, contests, self.contests)):
                         allowed[point] = contests
-            for look in self._play(allowed, max(1, self.executor.games // LOOK), 0):
+            for look in self._play(allowed, max(1, self.executor.games // LOOK), deals):
                 usual = max(self.looks[0].truncated.high, MOST_TRUNCATED) if self.looks else 1
                 self.looks += [look] if look.truncated.low <= usual else []
 
@@ -228,6 +282,6 @@ class FairSearch:
         return Look(point, deals, readings, [each.endings for each in meetings])
 
 
-def _is_like(fixtures: Fixtures, start: Fixtures) -> bool:
-    """Whether it has the same line-ups, and draws no more cautions."""
-    return fixtures.plans.keys() == start.plans.keys() and len(fixtures.plan.cautions) <= len(start.plan.cautions)
+def _draws_a_caution(fixtures: Fixtures, start: Fixtures) -> bool:
+    lineup, plans = next(iter(fixtures.plans.items()))
+    return any(len(plan.cautions) > len(start.plans[lineup][turn].cautions) for turn, plan in plans.items())

@@ -14,20 +14,25 @@ from sim.kit.phrases import capital, counted, listed, percent, points, rounded
 MOST_SAID = 3
 
 
-def change(found: Evened) -> str:
-    space, point = found.space, found.best.point
-    return change_in_words(space.plan, found.plan, space.settings(point), space.names(point))
+def change(found: Evened, look: Look) -> str:
+    space, point = found.space, look.point
+    return change_in_words(space.plan, found.plan(look), space.settings(point), space.names(point))
 
 
 def sentence(found: Evened) -> str:
-    best, changes = found.best, change(found)
+    best, changes = found.best, change(found, found.best)
     if best.holds and changes:
         answer = f"Try {changes}: then {_state(found, best)}. Before, {_state(found, found.start)}."
     elif best.holds:
         answer = f"No change is needed: {_state(found, best)}."
     else:
         answer = small_print(_verdict(found), _nearest(found), *_reasons(found))
-    return small_print(answer, not_printable(found.plan, found.space.settings(best.point)), take_care(found.doubts))
+    return small_print(
+        answer,
+        _sameness(found),
+        not_printable(found.space.plan, found.space.settings(best.point)),
+        take_care(found.doubts),
+    )
 
 
 def detail(found: Evened, named: bool) -> str:
@@ -40,14 +45,32 @@ def detail(found: Evened, named: bool) -> str:
         f"Checked on {sum(each.games for each in found.best.endings):,} games that the search never saw.",
         f"{counted(settings, 'setting')} and {found.played:,} games in all, seed {found.seed}; intervals are 95%.",
         unfinished(found.best.endings),
-        cautions([found.plan]),
+        cautions([found.plan(found.best)]),
     )
 
 
 def offered(found: Evened) -> pd.DataFrame:
     """A row for each entrant and each pairing, at each table."""
-    opening = {"way": 0, "change": change(found) or AS_IT_IS, "reached": found.best.holds}
-    return pd.DataFrame([opening | row for row in found.figures(found.best)])
+    return pd.DataFrame(
+        {"way": way, "change": change(found, look) or AS_IT_IS, "reached": look.holds} | row
+        for way, look in enumerate(found.ways)
+        for row in found.figures(look)
+    )
+
+
+def _sameness(found: Evened) -> str:
+    if not (distinct := found.distinct):
+        return ""
+    kept = found.space.differences_kept(found.best.point)
+    left = f"only about {kept:.0%}" if kept else "none"
+    other = (
+        f" The nearest that keeps them distinct is way 1, where {_state(found, distinct)}."
+        if change(found, distinct)
+        else ""
+    )
+    return (
+        f"But this makes them much alike: it keeps {left} of their differences in the numbers that could change.{other}"
+    )
 
 
 def _limit(share: float) -> str:
@@ -89,7 +112,7 @@ def _verdict(found: Evened) -> str:
 
 
 def _nearest(found: Evened) -> str:
-    if changes := change(found):
+    if changes := change(found, found.best):
         return f"The nearest is {changes}: then {_state(found, found.best)}."
     return f"None comes nearer than the game as it is, where {_state(found, found.best)}."
 
@@ -110,7 +133,7 @@ def _reasons(found: Evened) -> list[str]:
         ]
         reasons.append(f"In every setting tried, {listed(parts)}, so other numbers or wider ranges are needed.")
     off = [each for each in best.readings if each.rival is None and each.side]
-    for high, low in itertools.product(off, off):
+    for high, low in sorted(itertools.product(off, off), key=lambda pair: pair[1].off - pair[0].off):
         if high.entrant == low.entrant and high.side > low.side:
             reasons.append(
                 f'"{high.entrant}" is too strong{_with(found, high.table)} and too weak{_with(found, low.table)}, '
