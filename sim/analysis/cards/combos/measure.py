@@ -35,6 +35,7 @@ WITH_EVENTS = 1000  # games at a time, of compiled rules, whose batches are long
 MOST_SAMPLED = 200_000  # games, so that memory is bounded
 LEAST_GAP = 0.1  # of the metric's standard deviation: 5 points of an even rate
 SHARE_OF_ALONE = 0.25  # so much of two effects may be lost or gained merely because wins are bounded
+CAUTION = 3  # times the pairs that are allowed for, so that false alarms stay well under 1 run in 20
 ENOUGH = 20  # meetings
 COLUMNS = ("first", "second", "estimate", "low", "high", "verdict", "first_alone", "second_alone", "met", "n")
 
@@ -120,7 +121,7 @@ def _way(joint: Joint) -> int | None:
 def _record(
     joint: Joint, names: list[str], tests: int, least: float, sign: int, method: str, way: int | None
 ) -> tuple[Any, ...]:
-    extra = widened(joint.extra, tests) if math.isfinite(joint.extra.estimate) else joint.extra
+    extra = widened(joint.extra, CAUTION * tests) if math.isfinite(joint.extra.estimate) else joint.extra
     first, second = (names[place] for place in joint.pair)
     verdict = _verdict(Joint(joint.pair, extra, joint.alone, joint.met, joint.expected), least, sign, method)
     # A player who may not take two rows takes others, which may themselves be a pair, or the third best.

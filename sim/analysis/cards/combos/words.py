@@ -92,7 +92,7 @@ def detail(found: Combinations) -> str:
         "These rows work against the players, so a strong pair is a harsh one." if _is_hazard(found) else "",
         cautions([found.base]),
         unfinished([found.endings]),
-        f"The intervals hold together at 95%. Sized for {executor.games:,} games, seed {executor.seed}.",
+        f"The intervals hold together at 98%. Sized for {executor.games:,} games, seed {executor.seed}.",
     )
 
 

@@ -17,6 +17,7 @@ from sim.kit.phrases import capital, listed, percent
 
 LOOSE = 0.05  # the share of games without a row that may change before the deals count as parted
 SELDOM = 0.5  # of the typical row's uses for each time that it is seen
+FEW_TAKERS = 0.1  # of the seats that could take a row
 MOST_NAMED = 3
 
 
@@ -152,6 +153,9 @@ def sentence(study: RowRanking) -> str:
     use = (rows["used"] / rows["seen"])[rows["method"] != DENIED].dropna()
     if idle := list(use.index[(use < SELDOM * use.median()) & (rows["verdict"] != verdicts.STRONG)[use.index]]):
         sentences.append(f"These players seldom use {quoted(idle)}, so another strategy may do better.")
+    takers = rows["takers"][rows["verdict"] == verdicts.IN_LINE]
+    if shunned := list(takers.index[takers < min(FEW_TAKERS, rows["takers"].mean() / 4)]):
+        sentences.append(f"These players seldom take {quoted(shunned)}, so another strategy may do better.")
     if open_rows:
         sentences.append(f"More games are needed for {len(open_rows)} of the {len(rows)} rows.")
     return small_print(*sentences, take_care(study.doubts))
