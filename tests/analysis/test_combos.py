@@ -71,7 +71,7 @@ def test_one_pair_is_found_among_a_hundred_cards():
 
 @pytest.mark.slow
 def test_with_nothing_planted_a_pair_is_named_in_no_more_than_1_run_in_20():
-    assert coverage_cards.covered(lambda seed: coverage_cards.no_pair(seed, toys.Showdown), 20) >= 19
+    assert coverage_cards.covered(lambda seed: coverage_cards.no_pair(seed, toys.Bazaar), 20) >= 19
 
 
 @pytest.mark.slow
