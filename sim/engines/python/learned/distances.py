@@ -13,7 +13,7 @@ from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import words_for
 
 MOST_KINDS = 32  # of space, under one attribute
-MOST_KEPT = 4096
+MOST_KEPT, BOARDS_KEPT = 4096, 32  # boards seldom recur, and many would slow the garbage collector
 MAY_HOLD_SPACES = (list, dict, set, str, Card, Pile)
 
 
@@ -34,7 +34,7 @@ class Distances:
         self._places: dict[str, int] = {name: place for place, name in enumerate(survey["spaces"])}
         self._numbered = all(name.isdecimal() for name in self._places)
         self._distances = functools.lru_cache(MOST_KEPT)(self._to_nearest)
-        self._board = functools.lru_cache(MOST_KEPT)(self._new_board)
+        self._board = functools.lru_cache(BOARDS_KEPT)(self._new_board)
         self._goal = functools.lru_cache(MOST_KEPT)(self._kind_and_goal)
         self._place = functools.lru_cache(MOST_KEPT, typed=True)(self._place_of)
         self._marked = [
