@@ -168,8 +168,8 @@ class _Run:
         ).lead
         margin = CLEAR * standard_error(lead)
         self.best = self.proven if lead.estimate < -margin else latest
-        self.improving = lead.estimate > margin or (rose and not self.progress.sees_wins)
         is_lost = not (self.progress.sees_wins or self.progress.always_wins)  # it has other signs of progress to try
+        self.improving = lead.estimate > margin or (rose and is_lost)
         if self.improving or len(self.selves) == 1:
             self.proven, self.idle_stages = self.best, 0
         elif lead.estimate + margin < NEGLIGIBLE * latest.schooling.payoff_scale and not is_lost:

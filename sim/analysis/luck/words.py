@@ -11,9 +11,9 @@ from sim.kit.phrases import capital, listed, percent
 
 MOST_SOURCES, MOST_TRAITS = 4, 2
 SMALL = 0.005
-MOSTLY_TOGETHER = 2  # the sum of the totals, which is 1 if each source acts alone
+PARTLY_TOGETHER = 1.25  # the sum of the totals, which is 1 if each source acts alone
 ENTANGLED = (
-    "Here they mostly act together: drawing one anew also changes how the others fall. So taking one out of the game "
+    "Here they partly act together: drawing one anew also changes how the others fall. So taking one out of the game "
     "may remove less luck than its share."
 )
 
@@ -37,12 +37,15 @@ def detail(found: Luck) -> str:
     return small_print(
         meaning(found.metric),
         "A share is a part of the variance. What several sources do only together is split evenly between them.",
-        ENTANGLED if sum(each.total.estimate for each in found.shares.values()) > MOSTLY_TOGETHER else "",
+        ENTANGLED if sum(each.total.estimate for each in found.shares.values()) > PARTLY_TOGETHER else "",
         f'"{DECISIONS}" is the chance in the players\' own choices, and not the worth of playing well.',
         "The setup is all that chance has settled by the first decision, including the order of any deck that is "
         "shuffled by then, so its share overlaps those of the sources.",
         "The worst and best setups were measured again after they were picked." if found.setups.worst else "",
-        f"{missing:,} of {measure.games:,} games have no value, and count as average ones." if missing else "",
+        f"{missing:,} of {measure.games:,} games have no value, and count as average ones, which gives a share to "
+        "whatever decides that."
+        if missing
+        else "",
         f"{found.deals:,} deals{setups}, seed {found.seed}; intervals are 95%.",
         found.endings.unfinished(),
         cautions([found.plan]),
@@ -110,4 +113,6 @@ def _upsets(found: Luck, upsets: Upsets) -> str:
     who = f"A weaker player ({name})" if is_weaker else f"A {name} player"
     if not metric.is_rate:
         return f"{who} averages a payoff of {weak}, against {usual} for the others{doubt}."
-    return f"{who} {wins_in_words(weak, upsets.split)}, where an even share is {1 / found.plan.seats:.0%}{doubt}."
+    seats = found.plan.seats
+    even = (upsets.weaker.estimate + (seats - 1) * upsets.usual.estimate) / seats  # partners each have the whole win
+    return f"{who} {wins_in_words(weak, upsets.split)}, where an even share is {even:.0%}{doubt}."

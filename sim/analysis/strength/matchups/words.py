@@ -29,13 +29,13 @@ def detail(found: Matchups) -> str:
     fixtures, endings = found.fixtures, [each.endings for each in found.meetings]
     if fixtures.are_parties:
         how = (
-            "All parties play the same deals, in each rotation of their seats. A rank is one more than the number of "
-            "parties that are clearly ahead."
+            "All parties play the same deals, in different orders round the table. A rank is one more than the number "
+            "of parties that are clearly ahead."
         )
     else:
         how = (
             "Each line-up plays its deals in every rotation of the seats, and a pairing's figure is over the games "
-            'that have both. "Clearly" allows for the number of entrants and pairings.'
+            'that have both, and not as partners. "Clearly" allows for the number of entrants and pairings.'
         )
     seats = max(each.fixtures.plan.seats for each in found.meetings)
     repeats = any(len(set(lineup)) < len(lineup) for each in found.meetings for lineup in each.values)

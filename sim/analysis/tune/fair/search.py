@@ -254,7 +254,11 @@ class FairSearch:
         """A setting is passed over if the game refuses or warns of it, or if it leaves more games unfinished."""
         waiting = [point for point in dict.fromkeys(points) if point not in self._tried]
         self._tried |= set(waiting)
-        at_once = max(1, PLANS_IN_HAND // sum(len(each.plans) * each.plan.seats for each in self.contests))
+        at_once = max(
+            1,
+            PLANS_IN_HAND
+            // sum(len(orders) * each.plan.seats for each in self.contests for orders in each.plans.values()),
+        )
         for first in range(0, len(waiting), at_once):
             allowed = {}
             for point in waiting[first : first + at_once]:
@@ -283,5 +287,6 @@ class FairSearch:
 
 
 def _draws_a_caution(fixtures: Fixtures, start: Fixtures) -> bool:
-    lineup, plans = next(iter(fixtures.plans.items()))
-    return any(len(plan.cautions) > len(start.plans[lineup][turn].cautions) for turn, plan in plans.items())
+    lineup, orders = next(iter(fixtures.plans.items()))
+    order, plans = next(iter(orders.items()))
+    return any(len(plan.cautions) > len(start.plans[lineup][order][turn].cautions) for turn, plan in plans.items())
