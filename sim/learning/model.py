@@ -25,7 +25,6 @@ from sim.learning import gradients
 from sim.learning.gradients import Learner, Lesson
 
 FEWEST_SIGHTINGS, MOST_FEATURES = 4, 16_000
-DECAY = 4.0  # times the rate, in each round
 MINIBATCH = 256
 FADING = 0.9  # the lambda of generalised advantages
 FEW_FEATURES = 12  # a position with no more than these learns at the full rate
@@ -126,9 +125,6 @@ class Model:
         for _ in range(epochs):
             for picked in np.array_split(self._rng.permutation(len(decisions)), max(1, len(decisions) // MINIBATCH)):
                 gradients.step(learner[0], decisions.ctypes.data, lessons, picked, due, self._steps)
-        # Most of a position's many features say nothing, and their weights would only gather noise.
-        of_positions = [FIRST_FEATURE + at for at, name in enumerate(player.names) if not name.startswith(OF_A_MOVE)]
-        player.weights[of_positions] *= np.float32(1 - DECAY * rate * (known > FEW_FEATURES))
         self.player = player
 
 
