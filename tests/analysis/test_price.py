@@ -94,3 +94,11 @@ def test_the_command_prices_and_saves(tmp_path):
 @pytest.mark.slow
 def test_fair_prices_are_changed_in_no_more_than_1_run_in_20():
     assert coverage_cards.covered(coverage_cards.no_price, 20) >= 19
+
+
+@pytest.mark.slow
+def test_a_learned_player_is_trained_over_prices_and_raises_a_cheap_card(monkeypatch):
+    monkeypatch.setattr("sim.learning.schooling.SECONDS", 3.0)
+    found = prices(toys.Bazaar, toys.priced(C3=0), policy="learned")
+    row = found.table.loc["C3"]
+    assert (row.verdict, row.fair > 2) == ("too strong", True)
