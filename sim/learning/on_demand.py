@@ -16,8 +16,8 @@ from sim.kit._runtime.fingerprint import digest
 from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError
 from sim.learning import schooling
-from sim.learning.schooling import course_for, graduate, rules_of, variant_of
-from sim.learning.training import Course, train
+from sim.learning.schooling import certified, course_for, graduate, rules_of, variant_of
+from sim.learning.training import train
 from sim.scenario.planning import make_plan
 from sim.scenario.policies import learned_policy, read_policies
 from sim.scenario.user_code import package_digest
@@ -89,22 +89,19 @@ def _learn(root: Plan, executor: Executor) -> Player:
     _announce(
         executor, f"Learning to play {root.game.title}, which takes about two minutes. Later runs reuse the player."
     )
-    return _take(course_for([root], None, SEED, schooling.SECONDS), executor)
+    course = course_for([root], None, SEED, schooling.SECONDS)
+    return graduate(course, train(course, executor), executor).player
 
 
 def _train_on(start: Player, plans: Sequence[Plan], executor: Executor) -> Player:
     _announce(executor, "Training the learned player on these numbers, which takes about half a minute.")
     plans = [replace(plan, chosen=read_policies(plan.game, None)) for plan in plans]
     course = course_for(plans, learned_policy(plans[0].game, start), SEED, BRIEFLY * schooling.SECONDS)
-    player, before = _take(replace(course, stages=BRIEF_STAGES), executor), start.schooling
+    player, before = certified(course, train(replace(course, stages=BRIEF_STAGES), executor)), start.schooling
     return player.with_schooling(
         games_adapting=before.games_adapting + player.schooling.games - before.games,
         still_improving=before.still_improving or player.schooling.still_improving,
     )
-
-
-def _take(course: Course, executor: Executor) -> Player:
-    return graduate(course, train(course, executor), executor).player
 
 
 def _announce(executor: Executor, line: str) -> None:

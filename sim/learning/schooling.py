@@ -60,6 +60,12 @@ def course_for(plans: Sequence[Plan], start: PolicySpec | None, seed: int, secon
     return Course(plans, player, seconds, teacher=start, pace=KEEPING_PACE if start else 1.0)
 
 
+def certified(course: Course, trained: Trained) -> Player:
+    """The best self, with the rules and the variants that it has learned."""
+    variants = sorted(set(map(variant_of, course.plans)))
+    return trained.best.with_schooling(rules=rules_of(course.plans[0]), variants=variants)
+
+
 @dataclass(frozen=True)
 class Graduate:
     """`standings` are against the game's own policies, on so many fresh `trial_games`. `failed` raised errors."""
@@ -86,9 +92,5 @@ def graduate(course: Course, trained: Trained, executor: Executor) -> Graduate:
             except PolicyError as error:  # a new player leads it into positions that its author never saw
                 failed[rival] = str(error).splitlines()[0]
     better = [rival for rival, standing in standings.items() if sign(standing.lead, len(standings)) < 0]
-    player = trained.best.with_schooling(
-        rules=rules_of(plan),
-        variants=sorted(set(map(variant_of, course.plans))),
-        beaten_by=min(better, key=lambda rival: standings[rival].lead.estimate).short if better else "",
-    )
-    return Graduate(player, standings, failed, games)
+    beaten_by = min(better, key=lambda rival: standings[rival].lead.estimate).short if better else ""
+    return Graduate(certified(course, trained).with_schooling(beaten_by=beaten_by), standings, failed, games)

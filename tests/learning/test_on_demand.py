@@ -12,12 +12,12 @@ pytestmark = pytest.mark.xdist_group("learning")
 @pytest.fixture(autouse=True)
 def courses(monkeypatch, tmp_path):
     """The courses that are taken, which are short, with an empty cache."""
-    taken, usual = [], on_demand._take
+    taken, usual = [], on_demand.train
     monkeypatch.setattr(schooling, "SECONDS", 0.4)
     monkeypatch.setattr(schooling, "TRIAL_SECONDS", 0.01)
     monkeypatch.setattr(on_demand, "BRIEFLY", 1.0)
     monkeypatch.setattr(on_demand, "folder", lambda: tmp_path / "kernels")
-    monkeypatch.setattr(on_demand, "_take", lambda course, executor: taken.append(course) or usual(course, executor))
+    monkeypatch.setattr(on_demand, "train", lambda course, executor: taken.append(course) or usual(course, executor))
     return taken
 
 
