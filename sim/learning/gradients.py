@@ -34,7 +34,6 @@ from sim.kit import Array, Long, Record, array, hot, kernel
 from sim.kit.compiled.state import MOST_SEATS
 
 CLIP = 0.2
-BARRIER = 0.2  # times the entropy's weight: unlike entropy, it brings back a move that has lost all chance
 SMOOTHING = 0.08  # of an imitated choice, which is spread over all moves so that they are still tried later
 PAYOFF_WEIGHT = 0.3  # of judging each seat's payoff, beside judging the training reward
 MOMENTUM, MEMORY = 0.8, 0.99
@@ -57,6 +56,7 @@ class Learner(Record):
     rate: float
     position_rate: float  # the many features of a position all move the same units, so each takes smaller steps
     entropy: float
+    barrier: float  # unlike entropy, this brings back a move that has lost all chance
     imitates: bool
     hidden: Vector
     query: Vector
@@ -117,7 +117,7 @@ def _teach_moves(learner: Learner, network: Network, decision: Decision, advanta
         else:
             slope = push * (move.chance - (place == decision.chosen))
             slope += learner.entropy * move.chance * (math.log(move.chance + 1e-12) + entropy)
-            slope += learner.entropy * BARRIER * (move.chance - 1 / decision.count)
+            slope += learner.barrier * (move.chance - 1 / decision.count)
         if abs(slope) > 1e-5:
             _through_move(learner, move.active, network.query, slope)
             _spread(learner, decision, place + 1, learner.move, due)

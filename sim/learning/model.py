@@ -25,6 +25,8 @@ from sim.learning import gradients
 from sim.learning.gradients import Learner, Lesson
 
 FEWEST_SIGHTINGS, MOST_FEATURES = 4, 16_000
+DECAY = 4.0  # times the rate, in each round
+BARRIER = 0.2  # times the entropy's weight, for a player that has habits to unlearn
 MINIBATCH = 256
 FADING = 0.9  # the lambda of generalised advantages
 FEW_FEATURES = 12  # a position with no more than these learns at the full rate
@@ -55,7 +57,7 @@ class Model:
     """Trains a copy of a player. `player` is what it has become, and is replaced, never changed, by learning."""
 
     def __init__(self, player: Player, rng: np.random.Generator) -> None:
-        self.player, self._rng = player, rng
+        self.player, self._rng, self._barrier = player, rng, BARRIER * bool(player.names)
         self._moments = np.zeros((3, *player.weights.shape), np.float32)
         self._steps = np.zeros(len(player.weights), np.int64)
 
@@ -109,6 +111,7 @@ class Model:
             entropy,
             imitates,
         )
+        learner["barrier"] = self._barrier * entropy
         learner["position_rate"] = rate * min(1.0, np.sqrt(FEW_FEATURES / max(known, 1)))
         learner["gradients"], learner["means"], learner["squares"] = (each.ctypes.data for each in self._moments)
 
@@ -125,6 +128,9 @@ class Model:
         for _ in range(epochs):
             for picked in np.array_split(self._rng.permutation(len(decisions)), max(1, len(decisions) // MINIBATCH)):
                 gradients.step(learner[0], decisions.ctypes.data, lessons, picked, due, self._steps)
+        # Most of a position's many features say nothing, and their weights would only gather noise.
+        of_positions = [FIRST_FEATURE + at for at, name in enumerate(player.names) if not name.startswith(OF_A_MOVE)]
+        player.weights[of_positions] *= np.float32(1 - DECAY * rate * (known > FEW_FEATURES))
         self.player = player
 
 

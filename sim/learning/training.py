@@ -26,13 +26,13 @@ STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 60
 DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
 TABLES_IN_A_ROUND = 4  # one of which, among rivals, has an earlier self in it
 RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
-EPOCHS, EPOCHS_IMITATING = 5, 8
+EPOCHS, EPOCHS_IMITATING = 3, 8
 CHECKING, FEWEST_IN_A_CHECK = 0.12, 40  # of a stage's games, played again to check on it
 NEGLIGIBLE = 0.2  # a lead, in standard deviations of the payoff
 PATIENCE = 2  # stages that are shown to gain no more than that, after which each one takes a stage off the end
 CLEAR = 1.5  # standard errors
 # Seconds of one core, to size a default run without a clock.
-A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 90e-6, 0.3e-6, 50e-6, 0.25e-6
+A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 90e-6, 0.3e-6, 40e-6, 0.2e-6
 
 
 @dataclass(frozen=True)

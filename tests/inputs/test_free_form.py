@@ -88,7 +88,7 @@ def test_cards_with_no_names_are_told_apart():
         xlsx([["Tier", "Tier name", "Preis"], [1, "A", 2, None, "too cheap?"], [2, "B", 3]]),
         ods(("", "Tier", "Tier name", "Preis"), ("", 1, "A", 2, 7), ("", 2, "B", 3)),
     ],
-    ids=lambda content: repr(content)[:50],
+    ids=lambda content: "workbook" if isinstance(content, bytes) else repr(content)[:50],  # a zip holds the time
 )
 def test_the_header_is_the_row_that_looks_like_one(read, content):
     assert [row._asdict() for row in read(content)] == [
