@@ -43,12 +43,19 @@ class RowVariant:
     note: str = ""
     one_fewer: bool = False
     cautions: tuple[str, ...] = ()
+    is_typical: bool = False  # so it stands in for itself
 
 
 class RowVariants:
-    """The variants of one scenario's table, each worked out when it is first asked for."""
+    """The variants of one scenario's table, each worked out when it is first asked for.
 
-    def __init__(self, executor: Executor, base: Plan, table: Table[Any], reach: Reach, stake: Stake) -> None:
+    With `one_yardstick`, a row that is like the typical row is set against itself, and not against an odder one.
+    """
+
+    def __init__(
+        self, executor: Executor, base: Plan, table: Table[Any], reach: Reach, stake: Stake, one_yardstick: bool = False
+    ) -> None:
+        self._one_yardstick = one_yardstick
         self.base, self.table, self.reach, self.stake = base, table, reach, stake
         self.rows: Rows[Any] = base.values[table.name]
         self.names = table.row_names(self.rows)
@@ -124,12 +131,21 @@ class RowVariants:
                     several = variant.copies > 1 and self.reach.routes[place] != HANDED
                     return replace(variant, one_fewer=several and bool(self.with_one_fewer(variant)))
                 return variant
+        if self._one_yardstick and self._is_typical(place):
+            return replace(variant, method=REPLACED, stand_in=row, note=variant.name, is_typical=True)
         others = [(self.names[other], self.rows[other]) for other in self._usual if other != place][:STAND_INS_TRIED]
         for note, stand_in in _stand_ins(self.table, self.rows, row, others, keeps_the_deal):
             with contextlib.suppress(InputError):
                 if keeps_the_deal or stand_in != row:
                     return self._tried(replace(variant, method=REPLACED, stand_in=stand_in, note=note))
         return replace(variant, method=UNMEASURED, note=refusal)
+
+    def _is_typical(self, place: int) -> bool:
+        """No row is typical of only two, or of rows that differ in nothing but their names."""
+        columns = _traits(self.table)
+        traits = [[getattr(row, column) for column in columns] for row in self.rows]
+        is_varied = len(traits) > 2 and any(each != traits[0] for each in traits)
+        return is_varied and traits[place] == traits[self._usual[0]]
 
     @functools.cached_property
     def _usual(self) -> list[int]:

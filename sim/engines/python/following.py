@@ -82,6 +82,7 @@ class _Copy:
     holder: int | None
     pile: Any
     route: str = ""  # by which a seat would get it from where it lies; "" once it is a seat's own
+    attacker: int | None = None  # who played it into another seat's pile, and so counts as its holder
 
 
 class Follower:
@@ -107,6 +108,7 @@ class Follower:
         self._acquired: set[tuple[str, int]] = set()  # so drawing it from the seat's own deck is no arrival
         self._offered: dict[tuple[str, int], list[int]] = {}
         self._pending: list[tuple[int, Reading, bool, int]] = []
+        self._claims: list[tuple[str, int, int]] = []  # the row, seat and turn of moves that are yet to be carried out
         self.settle()
         followed = _Followed(position.kind, position.game, position.cap)
         followed.follower = self
@@ -128,8 +130,22 @@ class Follower:
             counts = self._offered.setdefault((row, seat), [0, 0, 0])
             counts[0] += 1
             if row in taken:
-                counts[1:] = counts[1] + 1, counts[2] or self._game.turn
+                self._claims.append((row, seat, self._game.turn))
+
+    def _settle_claims(self) -> None:
+        """A move takes its row unless, as with a losing bid, only other seats that asked for the row received it."""
+        received = {
+            (details.get(self._table), passage.receiver)
+            for place, (*_, details) in enumerate(self._trail[self._read :], self._read)
+            if (passage := self._trail.passages.get(place))
+        }
+        won = {row for row, seat, _ in self._claims if (row, seat) in received}
+        for row, seat, turn in self._claims:
+            if row not in won or (row, seat) in received:
+                counts = self._offered[row, seat]
+                counts[1:] = counts[1] + 1, counts[2] or turn
                 self._acquired.add((row, seat))
+        self._claims.clear()
 
     def _survey_choice(self, reader: MoveReader, seat: int, moves: tuple[Any, ...], move: Any) -> None:
         for copy in (copy for copies in self._copies.values() for copy in copies):
@@ -151,6 +167,8 @@ class Follower:
 
     def settle(self) -> None:
         """Read what has happened since the last decision was carried out."""
+        if self._claims:
+            self._settle_claims()
         gains = []
         for place in range(self._read, len(self._trail)):
             _, seat, event, _, details = self._trail[place]
@@ -197,6 +215,8 @@ class Follower:
         if keeper is not None:
             handed_on = passage.giver is not None and passage.giver != keeper
             copy.holder, copy.route = keeper, DRAFTED if handed_on else ""
+            if event == "play":
+                copy.attacker = passage.giver if handed_on else None
             self._has_supply |= route == SUPPLY
             if route or handed_on:
                 self._acquired.add((row, keeper))
@@ -207,6 +227,7 @@ class Follower:
         for row, copies in self._copies.items():
             for copy in copies:
                 holder = owner if (owner := getattr(copy.pile, "owner", None)) is not None else copy.holder
+                holder = holder if copy.attacker is None else copy.attacker
                 self._survey.unclaimed += holder is None
                 if copy.route == SUPPLY and self._has_supply:
                     continue  # it was never bought

@@ -80,7 +80,7 @@ def combinations(executor: Executor, base: Plan, table: Table[Any], stake: Stake
         method, sample = BY_CHANCE, as_dealt(executor.seed, games)
         pairs, tally, screened = samples.screened(sample, CONFIRMED), sample.tally, len(samples.commonest(sample))
         del sample
-        joints = samples.regressed(as_dealt(fresh, games), pairs) if pairs else []
+        joints = samples.regressed(as_dealt(fresh, games), pairs, stake.metric.is_rate) if pairs else []
         # With few rows, or rows that come with winning, the deal may not part a pair's effect from the rest.
         if not (stake.by_seat and reach.is_held) and not any(math.isfinite(each.extra.estimate) for each in joints):
             method = ""

@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -164,7 +165,7 @@ def _are_identified(design: Any, inverse: Any) -> Any:
     return np.einsum("ij,ji->i", inverse, (design.T @ design).toarray()) > 0.999
 
 
-def regressed(sample: Sample, pairs: Sequence[Pair]) -> list[Joint]:
+def regressed(sample: Sample, pairs: Sequence[Pair], is_rate: bool = False) -> list[Joint]:
     """All the pairs in one regression, since in a small deck having one pair makes another less likely."""
     counts, places = sample.counts, commonest(sample).tolist()
     both = _products(sample, pairs)
@@ -186,8 +187,24 @@ def regressed(sample: Sample, pairs: Sequence[Pair]) -> list[Joint]:
         extra = round(float(coefficients[number]), 7) + 0.0 if is_known else math.nan
         ends = (extra - half, extra + half) if is_known else (-half, half)
         first, second = (_alone(sample, coefficients[len(pairs) :], places, place) for place in pair)
-        found.append(Joint(pair, Estimate(extra, *ends, meetings), (first, second), meetings / len(residuals)))
+        met, expected = meetings / len(residuals), _expected(sample, pair) if is_rate else 0.0
+        found.append(Joint(pair, Estimate(extra, *ends, meetings), (first, second), met, expected))
     return found
+
+
+def on_probit_curve(start: float, one: float, other: float) -> float:
+    """How far two changes to a rate, which take it from `start` to `one` or `other`, fail to add up by its bounds."""
+    normal = NormalDist()
+    origin, first, second = (normal.inv_cdf(min(max(each, 1e-3), 1 - 1e-3)) for each in (start, one, other))
+    return start - one - other + normal.cdf(first + second - origin)
+
+
+def _expected(sample: Sample, pair: Pair) -> float:
+    """From the players with the usual number of copies of both rows, and those with one more of either."""
+    counts = sample.counts[:, list(pair)].toarray()
+    more, known = counts - np.floor(counts.mean(axis=0)), ~np.isnan(sample.results)
+    cells = [sample.results[known & (more == each).all(axis=1)] for each in ((0, 0), (1, 0), (0, 1))]
+    return on_probit_curve(*(each.mean() for each in cells)) if min(map(len, cells)) >= FEWEST_MEETINGS else 0.0
 
 
 def _alone(sample: Sample, coefficients: Any, places: list[int], place: int) -> float:

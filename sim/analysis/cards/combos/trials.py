@@ -4,12 +4,11 @@ import functools
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from sim.analysis.cards.combos.samples import Joint, Pair, sample_of
+from sim.analysis.cards.combos.samples import Joint, Pair, on_probit_curve, sample_of
 from sim.analysis.cards.components.effects import Slope
 from sim.analysis.cards.reach import Stake, by_row, counts_of
 from sim.analysis.cards.variants import DENIED, UNMEASURED, RowVariants
@@ -105,9 +104,7 @@ def _joint(pair: Pair, slope: Slope, totals: Any, is_rate: bool) -> Joint:
     both, only_first, only_second, neither = totals[:-1] / games
     met, expected = slope.denominator / games, 0.0
     if is_rate:
-        normal = NormalDist()
-        whole, one, other = (normal.inv_cdf(min(max(each, 1e-3), 1 - 1e-3)) for each in (both, only_first, only_second))
-        expected = both - only_first - only_second + normal.cdf(one + other - whole)
+        expected = on_probit_curve(both, only_first, only_second)
     scale = met or np.nan
     alone = (only_first - neither) / scale, (only_second - neither) / scale
     return Joint(pair, slope.estimate()._replace(n=round(slope.denominator)), alone, met, expected / scale)

@@ -14,6 +14,7 @@ from sim.kit import charts
 MOST_DRAWN = 16
 COLOURS = {
     verdicts.STRONG: charts.LIMIT,
+    verdicts.STRONG_GROUP: charts.PALETTE[2],
     verdicts.WEAK: charts.PALETTE[1],
     verdicts.IN_LINE: charts.PALETTE[0],
     verdicts.UNTAKEN: charts.PALETTE[3],
@@ -27,7 +28,7 @@ def _to_draw(rows: pd.DataFrame) -> pd.DataFrame:
     known = rows[np.isfinite(rows[["in_play_low", "in_play_high"]].astype(float)).all(axis=1)]
     known = known[known["verdict"].isin(list(COLOURS))]
     from_an_end = np.minimum(np.arange(len(known)), np.arange(len(known))[::-1])
-    ordinary = ~known["verdict"].isin([verdicts.STRONG, verdicts.WEAK]).to_numpy()
+    ordinary = ~known["verdict"].isin([verdicts.STRONG, verdicts.STRONG_GROUP, verdicts.WEAK]).to_numpy()
     shown = known.iloc[np.sort(np.lexsort((from_an_end, ordinary))[:MOST_DRAWN])]
     shown.attrs["left_out"] = len(known) - len(shown)
     return shown

@@ -21,13 +21,13 @@ from sim.kit.intervals import Estimate
 
 @dataclass
 class Slope:
-    """The sums for a ratio of two totals over games, with its interval by the delta method."""
+    """The sums for a ratio of two totals over games, or a sum of such ratios, with its interval by the delta method."""
 
-    products: Any  # of 1, the numerator and the denominator, each with each
+    products: Any  # of 1, and of each numerator and denominator, each with each
 
     @staticmethod
-    def of(top: Any, bottom: Any) -> "Slope":
-        columns = np.stack([np.ones(len(top)), top, bottom])
+    def of(top: Any, bottom: Any, *more: Any) -> "Slope":
+        columns = np.stack([np.ones(len(top)), top, bottom, *more])
         return Slope((columns[:, None] * columns[None]).sum(axis=2))
 
     def merge(self, other: "Slope") -> None:
@@ -38,11 +38,12 @@ class Slope:
         return float(self.products[0, 2])
 
     def estimate(self) -> Estimate:
-        (games, top, bottom), (_, tops, mixed), (_, _, bottoms) = self.products
-        if not bottom:
+        games, tops, bottoms = self.products[0, 0], self.products[0, 1::2], self.products[0, 2::2]
+        if not bottoms.all():
             return Estimate(math.nan, -math.inf, math.inf, int(games))
-        value = top / bottom
-        spread = math.sqrt(max(tops - 2 * value * mixed + value * value * bottoms, 0)) / abs(bottom)
+        value, bottom = (tops / bottoms).sum(), bottoms[0]
+        gradient = np.column_stack([1 / bottoms, -tops / bottoms**2]).ravel()
+        spread = math.sqrt(max(gradient @ self.products[1:, 1:] @ gradient, 0))
         half = max(intervals.Z * spread, intervals.Z**2 / (abs(bottom) + intervals.Z**2))
         return Estimate(value, value - half, value + half, int(games))
 
@@ -139,8 +140,7 @@ class RowReducer:
                     uptake=self._uptake(offers, size),
                     held=int(held.any(axis=1).sum()),
                     held_effect=Moments.of((gain * (first > 0)).sum(axis=1) / np.maximum((first > 0).sum(axis=1), 1)),
-                    # The deal is pure chance, so it is the instrument for who ends up with a row.
-                    held_each=Slope.of((edge(first) * gain).sum(axis=1), (edge(first) * edge(held)).sum(axis=1)),
+                    held_each=_gain_for_each_copy(first, held, gain),
                     held_when_seen=Moments.of(standing[held > 0]),
                     dealt_edges=float((edge(first) ** 2).sum()),
                 )
@@ -153,6 +153,13 @@ class RowReducer:
         chances, takers = (len(each if seats else np.unique(each["game"])) for each in (offers, taken))
         totals = int(offers["offered"].sum()), int(offers["taken"].sum())
         return Uptake(games * max(seats, 1), chances, takers, *totals, Moments.of(taken["turn"].astype(float)))
+
+
+def _gain_for_each_copy(first: Any, held: Any, gain: Any) -> Slope:
+    """The holder's gain over the average seat, plus that seat's own, which is nil if the seats' total is fixed."""
+    # The deal is pure chance, so it is the instrument for who ends up with a row.
+    over_average = (edge(first) * gain).sum(axis=1), (edge(first) * edge(held)).sum(axis=1)
+    return Slope.of(*over_average, gain.mean(axis=1).round(12), held.sum(axis=1))
 
 
 def _differs(plan: Plan, one: Batch, other: Batch) -> Any:

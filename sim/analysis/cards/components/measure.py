@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -36,6 +36,7 @@ LEAST_GAP = 0.06  # of the metric's standard deviation: 3 points of an even rate
 SMALL_SHARE = 0.2  # of a table's copies
 HARDLY, NEARLY_ALL = 0.01, 0.9  # of the seats that could take a row
 ENOUGH = 20  # times that a row was seen or on offer, or should have been, to say that a thing never happens
+GAMES_FOR_A_GROUP = 2000  # unless `games` is fewer
 UNKNOWN = Estimate(math.nan, -math.inf, math.inf, 0)
 COLUMNS = (
     *("seen", "used", "effect", "low", "high", "verdict", "in_play", "in_play_low", "in_play_high", "when_seen"),
@@ -48,6 +49,15 @@ def _scaled(figure: Estimate, by: float) -> Estimate:
         return UNKNOWN
     low, high = sorted([figure.low / by, figure.high / by])
     return Estimate(figure.estimate / by, low, high, figure.n)
+
+
+@dataclass(frozen=True)
+class Group:
+    """A few chosen rows that stand in for one another, their `share` of all picks, and the `effect` of them all."""
+
+    names: list[str]
+    share: float
+    effect: Estimate
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,7 @@ class RowRanking:
     endings: list[Tally]
     doubts: Doubts
     executor: Executor
+    group: Group | None
 
     @property
     def metric(self) -> Metric:
@@ -82,7 +93,7 @@ class RowStudy:
         self.executor, self.base, self.table, self.reach, self.stake = executor, base, table, reach, stake
         self.metric, self.in_play = stake.metric, base.game.in_play.get(table.name, InPlay({}))
         self.held = bool(stake.by_seat) and reach.is_held
-        self._plans = RowVariants(executor, base, table, reach, stake)
+        self._plans = RowVariants(executor, base, table, reach, stake, one_yardstick=True)
         self._copies = sum(getattr(row, "copies", 1) for row in self._plans.rows)
         self.variants = {self._plans.names[place]: self._plans[place] for place in only or range(len(reach.routes))}
         self.figures: dict[str, RowFigures] = {}
@@ -109,8 +120,7 @@ class RowStudy:
                 self.in_play = InPlay({}, hazard=self.in_play.hazard)
 
     def _play(self, due: Sequence[RowVariant], start: int, stop: int, denied: bool) -> None:
-        base, stake, executor = self.base, self.stake, self.executor
-        seatings = [[seat] for seat in stake.seats] if denied and stake.by_seat else [list(stake.seats)]
+        base, stake, executor, seatings = self.base, self.stake, self.executor, self._seatings(denied)
         start, stop = (math.ceil(games / len(seatings)) for games in (start, stop))
         cuts = 1 if is_stepped(base.game) else WORKS_IN_A_LOOK
         edges = sorted({start + (stop - start) * cut // cuts for cut in range(cuts + 1)})
@@ -131,6 +141,33 @@ class RowStudy:
                 for (totals, name), part in zip(kept, figures, strict=True):
                     reducers.merged(totals, {name: part})
 
+    def _seatings(self, denied: bool) -> list[list[int]]:
+        seats = self.stake.seats
+        return [[seat] for seat in seats] if denied and self.stake.by_seat else [list(seats)]
+
+    def _strong_group(self, found: Mapping[str, str], line: Line) -> Group | None:
+        """A seat that is denied one of two broken rows takes the other, so the favourites are also denied together."""
+        takes = {name: each.uptake.takes / each.games for name, each in self.figures.items()}
+        takes = {name: count for name, count in takes.items() if self.variants[name].method == DENIED}
+        names, total = list[str](), sum(takes.values())
+        for name in sorted(takes, key=lambda name: -takes[name]):
+            if sum(takes[each] for each in names) < NEARLY_ALL * total:
+                names.append(name)
+        is_few = 2 <= len(names) <= max(2, len(takes) / 2) and len(names) < len(takes)
+        if not is_few or any(found[name] not in (verdicts.IN_LINE, verdicts.TOO_FEW) for name in names):
+            return None
+        rows, seatings = [self.variants[name] for name in names], self._seatings(denied=True)
+        plans = (self.base, *(self._plans.without(rows, seats) for seats in seatings))
+        reduce = RowReducer(self.table.name, (rows[0].place,), self.stake, True, frozenset())
+        games = math.ceil(min(self.executor.games, GAMES_FOR_A_GROUP) / len(seatings))
+        work = Work(plans, self.executor.fresh_seed("group"), games, reduce, events=self.reach.following)
+        ((_, (figures,)),) = self.executor.totals([work])
+        effect = self._effect_of(figures)
+        # Rows that are merely good are each worth a little, and that adds up.
+        apart = sum(max(self.sign * self.effect(name).estimate, 0) for name in names)
+        beyond = replace(line, centre=self.sign * apart).verdict(effect, self.sign) == verdicts.STRONG
+        return Group(sorted(names), sum(takes[name] for name in names) / total, effect) if beyond else None
+
     def _loses_one_copy(self, variant: RowVariant) -> bool:
         """What takes the place of a whole row depends on how much of the deck it is, so copies are compared by one.
 
@@ -147,7 +184,9 @@ class RowStudy:
         return found[name] == verdicts.TOO_FEW or (idle and self.figures[name].playings < NEVER_AFTER)
 
     def effect(self, name: str) -> Estimate:
-        figures = self.figures[name]
+        return self._effect_of(self.figures[name])
+
+    def _effect_of(self, figures: RowFigures) -> Estimate:
         if not self.held:
             return figures.effect.estimate()
         gain = figures.held_effect
@@ -182,7 +221,7 @@ class RowStudy:
             stuck = self._one_fewer.get(name, figures).without[self.metric.name].estimate in (0, 1)
             if stuck and self._has_clear_effect(name):
                 return verdicts.DECISIVE
-        if not (figures.seen if self.in_play.seen else figures.changed):
+        if not (figures.seen if self.in_play.seen else figures.changed or self.variants[name].is_typical):
             idle = verdicts.NEVER if self.in_play.seen else verdicts.NO_EFFECT
             return verdicts.UNSEEN if self._has_clear_effect(name) else idle
         if self.held and figures.seen >= ENOUGH and not figures.held_each.denominator:
@@ -230,13 +269,15 @@ class RowStudy:
     def ranking(self) -> RowRanking:
         self.play()
         found, lines = self.judged(), self.lines()
+        if group := self._strong_group(found, lines[DENIED]):
+            found |= dict.fromkeys(group.names, verdicts.STRONG_GROUP)
         records = [self._record(each, found[name], lines) for name, each in self.variants.items()]
         rows = pd.DataFrame(records, pd.Index(list(found), name="name"), list(COLUMNS))
         order = (self.sign * (rows["typical"] - rows["in_play"])).astype(float).sort_index().sort_values(kind="stable")
         endings = [self.tally, *(each.without for each in self.figures.values())] if self.tally else []
         subject = self.base, self.table, self.stake, self.held, self.in_play, self.sign
         figures = rows.loc[order.index], lines, self.variants, self.figures, endings
-        return RowRanking(*subject, *figures, doubts_of([self.base], endings[:1]), self.executor)
+        return RowRanking(*subject, *figures, doubts_of([self.base], endings[:1]), self.executor, group)
 
     def _record(self, variant: RowVariant, verdict: str, lines: Mapping[str, Line]) -> dict[str, Any]:
         route = self.reach.routes[variant.place] if self.in_play.seen else ""

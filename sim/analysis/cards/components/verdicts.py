@@ -9,6 +9,7 @@ from sim.analysis.core.differences import standard_error
 from sim.kit.intervals import Estimate, Z
 
 STRONG, WEAK, IN_LINE = "too strong", "weak", "in line"
+STRONG_GROUP = "too strong as a group"
 NEVER, NO_EFFECT, TOO_FEW, UNMEASURABLE = "never in play", "no effect", "too few games to tell", "cannot be measured"
 DECISIVE, UNSEEN = "decides the game", "acts without being seen"
 UNTAKEN, ALIKE, UNHELD = "never taken", "held by all alike", "held by nobody"

@@ -68,6 +68,10 @@ def _does(study: RowRanking, row: Any) -> str:
     if sign(strength) * sign(whole := Estimate(row.effect, row.low, row.high, row.n)) < 0:
         does += f". That is for its last copy: all of them together {'add' if row.effect > 0 else 'take off'} "
         does += words(whole)
+    if study.held and sign(strength) and study.figures[row.name].held_each.denominator < 0:
+        does += (
+            ". It tends to pass to another seat, and that is for the seat that ends up with it, not the one dealt it"
+        )
     return does
 
 
@@ -118,6 +122,13 @@ def sentence(study: RowRanking) -> str:
     open_rows, sentences = by_verdict.get(verdicts.TOO_FEW, []), []
     if groups := _two_groups(study):
         sentences.append(groups)
+    if group := study.group:
+        sentences.append(
+            f"{quoted(group.names)} are too strong as a group: they get {percent(group.share)} of the picks, and "
+            f"{'raise' if group.effect.estimate > 0 else 'lower'} {subject_of(study)} by "
+            f"{study.metric.change_in_words(group.effect)}. Each seems worth less alone, since a player who may not "
+            "take one takes another."
+        )
     for names, word in ((strong, "too strong"), (weak, "weak")):
         if len(names) == 1:
             sentences.append(f"{quoted(names)} is {word}: it {_does(study, rows.loc[names[0]])}.")
@@ -137,7 +148,7 @@ def sentence(study: RowRanking) -> str:
         sentences.append(f"No row of {study.table.label} stands out so far.")
     elif not sentences:
         sentences.append(f"Cannot tell yet whether any row of {study.table.label} stands out.")
-    sentences = [*sentences, *unshown] if strong or weak else [*unshown, *sentences]
+    sentences = [*sentences, *unshown] if strong or weak or group else [*unshown, *sentences]
     for verdict, one, many in (
         (verdicts.NEVER, "never comes into play", "never come into play"),
         (
@@ -191,7 +202,7 @@ def detail(study: RowRanking) -> str:
     if needed := [name for name in replaced if name not in handed]:
         notes.append(f"The game cannot do without {quoted(needed)}, so each is set against a typical row instead.")
     if study.in_play.seen:
-        notes.append("Games in which a row appeared are also longer, so `when_seen` is not the row's effect.")
+        notes.append("`when_seen` is not a row's effect, since the games that see it may differ in other ways too.")
     else:
         notes.append("This game does not record when these rows are in play, so a rare one may hide a large effect.")
     if study.held:

@@ -48,7 +48,8 @@ Sheet = tuple[int, ...]
 class Prices:
     """`rows` is the finding's table. `before` measures today's sheet and `after` the new one, on other deals.
 
-    `ignored` names the rows that players take as readily at any price that they can pay.
+    `ignored` names the rows that players take as readily at the highest price tried as at the lowest. `dearest` has
+    the highest price, in ticks, that each row's search covered.
     """
 
     scale: Scale
@@ -56,6 +57,7 @@ class Prices:
     before: RowRanking
     after: RowRanking
     ignored: list[str]
+    dearest: dict[str, int]
 
     @property
     def changed(self) -> pd.DataFrame:
@@ -64,7 +66,8 @@ class Prices:
     @property
     def still_out(self) -> list[str]:
         """The rows that stand out on the new sheet."""
-        return list(self.rows.index[self.rows["verdict_after"].isin([verdicts.STRONG, verdicts.WEAK])])
+        out = [verdicts.STRONG, verdicts.WEAK, verdicts.STRONG_GROUP]
+        return list(self.rows.index[self.rows["verdict_after"].isin(out)])
 
 
 class Pricing:
@@ -120,7 +123,10 @@ class Pricing:
         rows = pd.DataFrame(records, pd.Index(scale.names, name="name"), ["now", "fair", "low", "high", "outcome"])
         for ending, ranking in (("", before), ("_after", latest)):
             rows[f"verdict{ending}"], rows[f"worth{ending}"] = ranking.rows["verdict"], ranking.rows["in_play"]
-        return Prices(scale, rows, before, latest, self._ignored())
+        dearest = dict.fromkeys(scale.names, scale.most)
+        for place, tried in self._points:
+            dearest[scale.names[place]] = max(dearest[scale.names[place]], tried[place])
+        return Prices(scale, rows, before, latest, self._ignored(), dearest)
 
     def _repriced(self, sheet: Sheet, ranking: RowRanking, outcomes: dict[int, str]) -> Sheet:
         """Rows that are too strong go first and alone, since they may be why others are left on the shelf."""

@@ -11,12 +11,16 @@ from sim.kit.errors import InputError
 from sim.scenario.cells import COPIES, Cell, cell_named
 
 FEWEST_STEPS_UP = 6  # above the dearest row
+FURTHER = 16  # times the usual span, for a row that is still too strong at the top of it
 MOST_DECIMALS = 3
 
 
 @dataclass(frozen=True)
 class Scale:
-    """A price is a number of ticks. `now` has each row's, and the search keeps from `least` to `most`."""
+    """A price is a number of ticks. `now` has each row's.
+
+    The search keeps from `least` to `most`, but goes on to `utmost` for a row that is still too strong.
+    """
 
     table: Table[Any]
     column: str
@@ -25,6 +29,7 @@ class Scale:
     now: tuple[int, ...]
     least: int
     most: int
+    utmost: int
 
     @staticmethod
     def of(plan: Plan, table: Table[Any], column: str) -> "Scale":
@@ -46,7 +51,8 @@ class Scale:
         reach = max(FEWEST_STEPS_UP, *map(abs, now))
         least, most = 0 if min(now) >= 0 else min(now) - reach, max(now) + reach
         low, high = (getattr(cell.dial, end, way * math.inf) / 10**power for end, way in (("low", -1), ("high", 1)))
-        return Scale(table, cell.column, names, power, now, math.ceil(max(least, low)), math.floor(min(most, high)))
+        tops = (math.floor(min(top, high)) for top in (most, least + FURTHER * (most - least)))
+        return Scale(table, cell.column, names, power, now, math.ceil(max(least, low)), *tops)
 
     def price(self, ticks: int) -> float:
         return ticks * 10**self.power if self.power >= 0 else round(ticks * 10.0**self.power, -self.power)

@@ -1,5 +1,6 @@
 """One row's worth at one price after another, to find where it is in line with the rest."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -39,13 +40,14 @@ class RowSearch:
         gap, error = self.line.gap(point.strength)
         return self.sign * gap, error
 
-    def _steps(self, start: int, way: int) -> Iterator[int]:
-        """Ever longer strides, to the end of the scale."""
-        end, stride, ticks = self.scale.most if way > 0 else self.scale.least, self.scale.stride, start
-        while way * (end - ticks) > 0:
-            ticks = start + way * min(stride, abs(end - start))
-            yield ticks
-            stride *= 2
+    def _steps(self, start: int, way: int, further: bool) -> Iterator[int]:
+        """Ever longer strides, to the end of the scale; and, if `further`, on past its usual top."""
+        scale, stride, ticks = self.scale, self.scale.stride, start
+        for end in (scale.least,) if way < 0 else (scale.most, scale.utmost) if further else (scale.most,):
+            while way * (end - ticks) > 0:
+                ticks = start + way * min(stride, abs(end - start))
+                yield ticks
+                stride *= 2
 
     def fair(self, start: int) -> tuple[int, str]:
         """The price nearest to `start` at which a row that is out of line comes level, and how well it does."""
@@ -57,7 +59,7 @@ class RowSearch:
 
         for way in (side,) if self.scale.is_a_cost else (side, -side):
             short = start
-            for far in self._steps(start, way):
+            for far in self._steps(start, way, further=side > 0 or start >= self.scale.most):
                 if is_level(far):
                     while abs(far - short) > 1:
                         middle = (short + far) // 2
@@ -85,9 +87,10 @@ class RowSearch:
         """Up to the first price on each side at which the row is out of play, or clearly out of line."""
 
         def end(way: int) -> int:
-            for ticks, _ in zip(self._steps(fair, way), range(STRIDES_FOR_A_RANGE), strict=False):
+            steps, ticks = self._steps(fair, way, further=fair >= self.scale.most), fair
+            for ticks in itertools.islice(steps, STRIDES_FOR_A_RANGE):
                 if not self._is_in_line(ticks, Z):
                     return ticks - way
-            return max(fair, self.scale.most) if way > 0 else min(fair, self.scale.least)
+            return max(ticks, self.scale.most) if way > 0 else min(fair, self.scale.least)
 
         return end(-1), end(1)

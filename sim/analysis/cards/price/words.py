@@ -37,7 +37,8 @@ def sentence(found: Prices) -> str:
     by_outcome = {outcome: list(part.index) for outcome, part in rows.groupby("outcome", sort=False)}
     hopeless, open_rows = by_outcome.get(HOPELESS, []), int((rows["verdict_after"] == verdicts.TOO_FEW).sum())
     shunned = [name for name in hopeless if rows.loc[name, "verdict_after"] == verdicts.UNTAKEN]
-    span = f"from {scale.price(scale.least):g} to {scale.price(scale.most):g}"
+    top = min((found.dearest[name] for name in hopeless), default=scale.most)
+    span = f"from {scale.price(scale.least):g} to {scale.price(top):g}"
     sentences = [_changes(found), _confirmation(found)] if len(found.changed) else []
     if broken := [name for name in hopeless if name not in shunned]:
         sentences.append(f"No {column} {span} mends {quoted(broken)}, so change what {_it_does(broken)}.")
@@ -49,7 +50,12 @@ def sentence(found: Prices) -> str:
         sentences.append(f"One step of {column} is too coarse to put {quoted(names)} in line: the nearest is given.")
     if names := by_outcome.get(KNIFE_EDGE):
         sentences.append(f"For {quoted(names)}, one step of {column} lies between too strong and seldom taken.")
-    if names := by_outcome.get(UNPRICED):
+    if group := found.after.group:
+        sentences.append(
+            f"{quoted(group.names)} are too strong as a group, and each hides the rest, so none can be priced alone. "
+            f"Change the {column} of all but one until players leave them, and run this again."
+        )
+    if names := [name for name in by_outcome.get(UNPRICED, []) if not group or name not in group.names]:
         sentences.append(f"{quoted(names)} cannot be judged; `components` says why.")
     if not sentences and open_rows == len(rows):
         sentences.append(f"Cannot tell yet whether any {column} should change.")
@@ -57,8 +63,8 @@ def sentence(found: Prices) -> str:
         sentences.append(f"No {column} in {scale.table.label} needs to change{' so far' if open_rows else ''}.")
     if found.ignored and not thinks(found.after.base):
         sentences.append(
-            f"This policy takes {quoted(found.ignored)} as readily at any {column} that it can pay, where people would "
-            'not. Try "learned".'
+            f"This policy takes {quoted(found.ignored)} as readily at the highest {column} that was tried, and that it "
+            'could pay, as at the lowest. If people would not, try "learned".'
         )
     if open_rows:
         sentences.append(f"More games are needed for {open_rows} of the {len(rows)} rows.")
