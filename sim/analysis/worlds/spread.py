@@ -102,14 +102,18 @@ class Spread:
     def shares(self, band: Band) -> dict[str, "Share"]:
         """The worlds LOW of the band, within it (HOLDS) and HIGH of it."""
         sides = self.sides(band) if len(self.values) else np.full((1, 1), np.nan)
-        return {name: Share((sides == side).mean(axis=1)) for name, side in ((HOLDS, 0), (LOW, -1), (HIGH, 1))}
+        return {
+            name: Share((sides == side).mean(axis=1), sides.shape[1])
+            for name, side in ((HOLDS, 0), (LOW, -1), (HIGH, 1))
+        }
 
 
 @dataclass(frozen=True)
 class Share:
-    """A share of the worlds, in each of a spread's draws."""
+    """A share of the worlds, in each of a spread's draws, out of so many `worlds`."""
 
     draws: Any
+    worlds: int
 
     @property
     def estimate(self) -> float:
@@ -117,6 +121,11 @@ class Share:
 
     def quantile(self, share: float) -> float:
         return float(np.quantile(self.draws, share))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """For all plausible worlds. Those that were played are a sample, which can put an edge out by one of them."""
+        return max(0.0, self.quantile(0.025) - 1 / self.worlds), min(1.0, self.quantile(0.975) + 1 / self.worlds)
 
     @property
     def is_sure(self) -> bool:
