@@ -24,14 +24,17 @@ class Slope:
     """The sums for a ratio of two totals over games, or a sum of such ratios, with its interval by the delta method."""
 
     products: Any  # of 1, and of each numerator and denominator, each with each
+    largest: float  # that any one game added to the numerators
 
     @staticmethod
     def of(top: Any, bottom: Any, *more: Any) -> "Slope":
         columns = np.stack([np.ones(len(top)), top, bottom, *more])
-        return Slope((columns[:, None] * columns[None]).sum(axis=2))
+        return Slope(
+            (columns[:, None] * columns[None]).sum(axis=2), float(abs(columns[1::2]).sum(axis=0).max(initial=0))
+        )
 
     def merge(self, other: "Slope") -> None:
-        self.products = self.products + other.products
+        self.products, self.largest = self.products + other.products, max(self.largest, other.largest)
 
     @property
     def denominator(self) -> float:
@@ -44,7 +47,9 @@ class Slope:
         value, bottom = (tops / bottoms).sum(), bottoms[0]
         gradient = np.column_stack([1 / bottoms, -tops / bottoms**2]).ravel()
         spread = math.sqrt(max(gradient @ self.products[1:, 1:] @ gradient, 0))
-        half = max(intervals.Z * spread, intervals.Z**2 / (abs(bottom) + intervals.Z**2))
+        unmet = intervals.Z**2 / (abs(bottom) + intervals.Z**2)  # the share of games of a kind that may yet turn up
+        # A rare swing that is larger than a win can be most of the figure, and its few cases understate the spread.
+        half = max(math.hypot(intervals.Z * spread, unmet * max(self.largest - 1, 0)), unmet)
         return Estimate(value, value - half, value + half, int(games))
 
 

@@ -45,7 +45,7 @@ def sentence(found: Prices) -> str:
     if shunned and thinks(found.after.base):
         sentences.append(f"No {column} {span} makes {quoted(shunned)} worth taking to these players.")
     elif shunned:
-        sentences.append(f'This policy takes {quoted(shunned)} at no {column}, so it cannot set one. Try "learned".')
+        sentences.append(f'This policy shuns {quoted(shunned)} at any {column}, so it cannot set one. Try "learned".')
     if names := by_outcome.get(NEAREST):
         sentences.append(f"One step of {column} is too coarse to put {quoted(names)} in line: the nearest is given.")
     if names := by_outcome.get(KNIFE_EDGE):
