@@ -40,6 +40,7 @@ def test_assumptions_rank_the_planted_input_first_and_give_nothing_to_an_idle_on
     assert "skill matters most: a higher value pushes it up" in str(found)
 
 
+@pytest.mark.slow
 def test_two_inputs_that_matter_alike_are_not_ranked_under_any_seed(tmp_path):
     even = coin_with(tmp_path, ("between=(0.2, 0.8)", "between=(0.4, 0.6)"))
     for seed in range(3):

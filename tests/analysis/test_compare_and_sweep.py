@@ -123,6 +123,7 @@ def test_a_percentile_is_the_same_for_any_jobs():
 
 
 @as_one_job()
+@pytest.mark.slow
 def test_mirrored_luck_is_called_a_difference_no_more_than_one_time_in_twenty():
     errand = sim.Scenario(ERRAND)
     sweeps = [str(sim.sweep(errand, {"mirrored": [False, True]}, 400, seed=seed, jobs=1)) for seed in range(200)]

@@ -37,6 +37,7 @@ def test_a_strong_card_a_dud_and_a_strong_but_rare_card_are_each_found():
     assert [label.get_text() for label in found.plot().get_yticklabels()][-1] == "dud"
 
 
+@pytest.mark.slow
 def test_a_deck_of_equal_cards_is_flagged_in_no_more_than_1_run_in_20():
     equal = sim.Scenario(DRAWS, cards=deck({}), noise=0.4)
     flagged = [

@@ -5,6 +5,7 @@ from tests.support import assert_share
 
 
 @pytest.mark.parametrize(("study", "seeds"), [(name, 60 if "fit" in name else 400) for name in coverage.ON_THE_COIN])
+@pytest.mark.slow
 def test_intervals_cover_the_truth_about_95_times_in_100(study, seeds):
     assert_share(sum(map(coverage.ON_THE_COIN[study], range(seeds))), seeds, 0.95)
 
