@@ -5,6 +5,7 @@ import json
 import subprocess
 import urllib.error
 import urllib.request
+import zipfile
 
 import pytest
 
@@ -91,7 +92,7 @@ def test_a_visitor_moves_dials_uploads_and_sees_saved_sheets_but_runs_and_reads_
         page.get_by_text("up.csv").wait_for()
         with page.expect_download() as download:
             page.locator(".widget-html:not(.boardsim-old) a[download]").click()
-        assert "stars = 20" in download.value.path().read_text()
+        assert b"stars = 20" in zipfile.ZipFile(download.value.path()).read("scenario.toml")
 
         page.evaluate(
             SEND, ["execute_request", {"code": f"open({json.dumps(str(tmp_path / 'ran'))}, 'w')", "silent": False}]

@@ -84,13 +84,13 @@ def test_a_learned_player_advises_and_judges_for_mcts():
 
 @pytest.mark.slow
 def test_a_compiled_search_takes_either_judge():
-    game = sim.Scenario(FIXTURES / "in_a_row.py", ["mcts:budget=9", "random"])
-    player = sim.learn(game.replace(policy="random"), 3000, seed=1, jobs=1).policy
-    won = [
-        sim.run(each, 1000, seed=1, jobs=1).summary().loc["win_0", "estimate"]
-        for each in (game, game.replace(**{"policy.0.judge": player}))
-    ]
-    assert won[0] + 0.05 < won[1]
+    game = sim.Scenario(FIXTURES / "in_a_row.py", ["mcts:budget=9", "mcts:budget=100"])
+    lost = []
+    for games in (2, 10_000):
+        judge = sim.learn(game.replace(policy="random"), games, seed=1, jobs=1).policy
+        judged = game.replace(**{"policy.0.judge": judge}).replace(**{"policy.0.rollout": "random"})
+        lost.append(sim.run(judged, 500, seed=1, jobs=1).summary().loc["win_1", "estimate"])
+    assert lost[1] < lost[0] - 0.1
     corner = 1 << 2 * 8 + 2
     match = game.replace(**{"policy.0.judge": lambda view: 0.1 if view.theirs == corner else 0.9}).start(1)
     match.play()
