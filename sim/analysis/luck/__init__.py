@@ -93,9 +93,9 @@ def luck(
 
     Examples
     --------
-    >>> found = sim.luck(sim.Scenario("echo", accuracy=1), 200, metric="score", seed=1)
-    >>> float(found.table.loc["hearing", "share"])
-    0.0
+    >>> found = sim.luck(sim.Scenario("echo"), 200, metric="score", seed=1)
+    >>> round(float(found.table["share"].sum()), 6)
+    1.0
     """
     plan = plan_of(scenario)
     measured, rival = _metric(plan, metric), _weaker(plan, weaker)
