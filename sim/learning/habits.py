@@ -14,7 +14,7 @@ from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.kit.intervals import Estimate
 from sim.learning.selfplay import Recording, record, recorded
-from sim.learning.trials import MOST_VARIANTS, against
+from sim.learning.trials import a_few, against
 from sim.scenario.policies import learned_policy
 
 MOST_GAMES_WATCHED, MOST_KINDS = 200, 6
@@ -24,7 +24,7 @@ PHASES = ("early", "middle", "late")  # thirds of the choices that a seat makes 
 def habits(executor: Executor, plans: Sequence[Plan], player: Player, games: int) -> pd.DataFrame:
     """By move: its `kind`, how many times it was `offered` as a choice, the share of those that it was `taken`, and
     how often a seat takes it in each third of a game."""
-    plans = plans[:: -(-len(plans) // MOST_VARIANTS)]
+    plans = a_few(plans)
     each = max(1, min(games, MOST_GAMES_WATCHED) // len(plans))
     tables = [(replace(plan, chosen=(recorded(plan, player),)), each) for plan in plans]
     counts: dict[tuple[str, str], np.ndarray] = collections.defaultdict(lambda: np.zeros(1 + len(PHASES)))

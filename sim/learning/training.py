@@ -86,10 +86,9 @@ class _Run:
     @property
     def used(self) -> float:
         """The share of the course that is used up."""
-        by_size = self.games / self.course.games if self.course.games else self.spent / self.course.seconds
-        return (
-            by_size if self.course.games else max(by_size, self.rounds / (MOST_ROUNDS_IN_A_STAGE * self.course.stages))
-        )
+        if self.course.games:
+            return self.games / self.course.games
+        return max(self.spent / self.course.seconds, self.rounds / (MOST_ROUNDS_IN_A_STAGE * self.course.stages))
 
     def _tables(self, player: Player, teacher: PolicySpec | None) -> list[tuple[Plan, int]]:
         plans, tables = self.course.plans, []

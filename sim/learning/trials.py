@@ -29,14 +29,18 @@ class Standing:
     endings: Tally
 
 
+def a_few(plans: Sequence[Plan]) -> Sequence[Plan]:
+    """Evenly spaced variants, which stand for all."""
+    return plans[:: -(-len(plans) // MOST_VARIANTS)]
+
+
 def against(
     executor: Executor, plans: Sequence[Plan], player: Player | PolicySpec, other: PolicySpec, games: int, seed: int
 ) -> Standing:
     """Over some variants of a game, which count alike. Any that differs from the first in having rivals is left out."""
     mine = {"policy": learned_policy(plans[0].game, player) if isinstance(player, Player) else player}
     rivals, theirs = has_rivals(plans[0]), {"policy": other}
-    plans = [plan for plan in plans if has_rivals(plan) == rivals]
-    plans = plans[:: -(-len(plans) // MOST_VARIANTS)]
+    plans = a_few([plan for plan in plans if has_rivals(plan) == rivals])
     deals, pairings = max(2, games // sum(plan.seats if rivals else 1 for plan in plans)), []
     for entrant in (mine,) if rivals else (mine, theirs):
         pairings += [
