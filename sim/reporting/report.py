@@ -5,8 +5,7 @@ import contextlib
 import datetime
 import json
 import signal
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -49,9 +48,9 @@ def definition_at(path: Path) -> tuple[Definition, list[str]]:
 
 
 def build(
-    definition: Definition, output: Output, workers: Workers, remarks: Sequence[str]
+    definition: Definition, output: Output, workers: Workers, remarks: Sequence[str], tell: Callable[[str], None]
 ) -> tuple[history.Record, Path]:
-    """Returns the summary, and the page to open."""
+    """Returns the summary, and the page to open. `tell` gets a line as each chapter starts and ends."""
     output.check()
     if workers.cluster:
         with connected(workers.cluster):
@@ -59,7 +58,7 @@ def build(
     with output.draft() as (name, draft):
         earlier, damaged = history.read_summaries(output.summaries())
         batches = output.cache / "batches"
-        records = asyncio.run(_play_all(definition, draft, replace(workers, cache=batches)))
+        records = asyncio.run(_play_all(definition, draft, replace(workers, cache=batches), tell))
         bodies = {}
         for record in records:
             folder = draft / record["slug"]
@@ -98,7 +97,9 @@ def build(
     return summary, (output.latest if as_latest else run) / "index.html"
 
 
-async def _play_all(definition: Definition, draft: Path, workers: Workers) -> list[dict[str, Any]]:
+async def _play_all(
+    definition: Definition, draft: Path, workers: Workers, tell: Callable[[str], None]
+) -> list[dict[str, Any]]:
     import joblib
 
     # Compiling and drawing use one core, so two chapters overlap well. A cap on workers is kept to the letter.
@@ -106,17 +107,13 @@ async def _play_all(definition: Definition, draft: Path, workers: Workers) -> li
 
     async def play(index: int) -> dict[str, Any]:
         chapter = definition.chapters[index]
+        name = f"{chapter.name} ({index + 1} of {len(definition.chapters)})"
         async with at_once:
+            tell(f"{name}: started")
             record = await play_chapter(chapter, draft / chapter.slug, definition.seed, workers)
-        if sys.stderr.isatty():
-            print(f"{chapter.slug}: {record['status']} after {record['seconds']:.0f} s", file=sys.stderr)
+        tell(f"{name}: {record['status']} after {record['seconds']:.0f} s")
         return record
 
-    if sys.stderr.isatty():
-        print(
-            f"Playing {len(definition.chapters)} chapters. The first time, their rules are compiled too.",
-            file=sys.stderr,
-        )
     with contextlib.suppress(NotImplementedError, RuntimeError):  # Windows, or not the main thread
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, _terminate)
     return list(await asyncio.gather(*map(play, range(len(definition.chapters)))))

@@ -90,7 +90,7 @@ def test_nights_in_a_row_flag_only_real_change_and_keep_their_history(tmp_path):
     assert all((folder / "index.html").exists() for folder in theirs)
 
     (tmp_path / "0.ipynb").unlink()
-    again = boardsim("report", latest / "manifest.json", "--out", tmp_path / "again" / "out")
+    again = boardsim("report", latest / "manifest.json", "--out", tmp_path / "again" / "out", "--quiet")
     assert (again.returncode, again.stderr) == (3, "")
     assert whole_latest(tmp_path / "again")["chapters"][0]["metrics"] == moved["metrics"]
 
@@ -103,6 +103,9 @@ def test_a_failing_chapter_is_marked_while_the_others_finish(tmp_path):
     broken, fine, slow = whole_latest(tmp_path)["chapters"]
     assert (done.returncode, broken["status"], fine["status"], slow["status"]) == (1, "failed", "done", "failed")
     assert "cell 1 of the notebook: ZeroDivisionError" in done.stderr
+    lines = re.findall(r"\((\d) of 3\): (\w+)", done.stderr)
+    ends = [[word for place, word in lines if place == number] for number in "123"]
+    assert ends == [["started", "failed"], ["started", "done"], ["started", "failed"]]
     assert "Raise `timeout`" in slow["error"]
     folder = tmp_path / "out" / "latest" / fine["slug"]
     assert nbformat.read(folder / "notebook.ipynb", 4).cells[-1].outputs[0].text == "77\n"

@@ -22,6 +22,7 @@ def report(
     dry_run: Annotated[bool, option("--dry-run", None, "Check everything and estimate the time.")] = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    quiet: Annotated[bool, option("--quiet", None, "Print no line as each chapter starts and ends.")] = False,
 ) -> None:
     """Execute the notebooks and build the HTML report."""
     from sim.reporting.publishing import Output
@@ -44,7 +45,12 @@ def report(
         for line in rehearse(definition, output, workers):
             say(line)
         return
-    summary, page = build(definition, output, workers, remarks)
+
+    def tell(line: str) -> None:
+        if not quiet:
+            say(line, error=True)
+
+    summary, page = build(definition, output, workers, remarks, tell)
     say(wording.verdict(summary))
     for chapter in summary["chapters"]:
         for kind, text in wording.alerts(chapter):
