@@ -13,11 +13,13 @@ class FreshChance:
     """What is drawn anew. A source is a deck, a die or a stream, by the name that the rules gave it, at every seat.
 
     Each of the `sources` is drawn anew from the start. With a `playing` above 0, the game is set up as it would be,
-    and all chance after that is that playing's own.
+    and all chance after that is that playing's own. With `by_line`, each line of rules in Python has draws of its own,
+    so that a draw more or fewer on one line moves none on another.
     """
 
     sources: frozenset[str] = frozenset()
     playing: int = 0
+    by_line: bool = False
 
     def salt(self, source: str) -> int:
         """What to mix into the key of a source's streams. It is 0 for one that is held."""

@@ -18,8 +18,12 @@ DRAFTED, MARKET, SUPPLY = "drafted", "market", "supply"
 ARRIVAL = np.dtype([(name, np.int32) for name in ("game", "row", "first", "holder")])
 """A copy comes into play. `first` is the seat that chance gave it to, and `holder` the one that ends up with it."""
 USE = np.dtype([(name, np.int32) for name in ("game", "row")])
-OFFER = np.dtype([(name, np.int32) for name in ("game", "row", "seat", "offered", "taken", "turn")])
-"""How often a seat could take a row or leave it in one game, how often it took it, and the turn when it first did."""
+OFFER = np.dtype([(name, np.int32) for name in ("game", "row", "seat", "offered", "taken", "turn", "sought")])
+"""How often a seat could take a row or leave it in one game, how often it took it, and the turn when it first did.
+
+`sought` also counts the moves that asked for it in vain, as a losing bid does.
+"""
+_MOMENT = np.dtype([(name, np.int32) for name in ("game", "row", "seat", "turn")])
 
 
 @dataclass(frozen=True)
@@ -73,13 +77,14 @@ def denied_rows(without: Sequence[str]) -> dict[str, set[tuple[str, str]]]:
 
 
 def holdings_of(plan: Plan, batch: Batch, table: str) -> Holdings:
-    """As the engine followed them; or else from the events that the game lists in `in_play`, which show no offers."""
+    """As the engine followed them; or else from the events that the game lists in `in_play`."""
     if isinstance(batch.holdings, Holdings):
         return batch.holdings
     dial: Any = plan.game.all_dials[table]
     places = {name_key(name): place for place, name in enumerate(dial.row_names(plan.values[table]))}
     in_play = plan.game.in_play.get(table, InPlay({}))
-    names = {event: event if isinstance(event, str) else event.name.lower() for event in (*in_play.seen, *in_play.used)}
+    listed = (*in_play.seen, *in_play.used, *in_play.offered)
+    names = {event: event if isinstance(event, str) else event.name.lower() for event in listed}
     events = batch.events.frame(only=names.values()) if batch.events and in_play.seen else None
 
     def noted(wanted: Any, layout: Any) -> Any:
@@ -94,8 +99,26 @@ def holdings_of(plan: Plan, batch: Batch, table: str) -> Holdings:
             part["game"] = found["game"].to_numpy() - batch.first
             part["row"] = np.array([*(places.get(name_key(label), -1) for label in labels), -1])[codes]
             for name in layout.names[2:]:
-                part[name] = found["seat"].fillna(NOBODY).to_numpy(int)
+                part[name] = found["turn" if name == "turn" else "seat"].fillna(NOBODY).to_numpy(int)
             parts.append(part[part["row"] >= 0])
         return np.concatenate(parts)
 
-    return Holdings(noted(in_play.seen, ARRIVAL), noted(in_play.used, USE), np.zeros(0, OFFER))
+    offers = np.zeros(0, OFFER)
+    if in_play.offered:
+        offers = _offers(noted(in_play.offered, _MOMENT), noted(in_play.seen, _MOMENT))
+    return Holdings(noted(in_play.seen, ARRIVAL), noted(in_play.used, USE), offers)
+
+
+def _offers(offered: Any, seen: Any) -> Any:
+    """A row that a seat comes to hold, in a game where it was offered it, counts as taken."""
+    offered = offered[offered["seat"] != NOBODY]
+    both = np.concatenate([offered, seen])
+    keys, places = np.unique(np.column_stack([both["game"], both["row"], both["seat"]]), axis=0, return_inverse=True)
+    of_offers, of_takes = np.split(places.ravel(), [len(offered)])
+    offers, turns = np.zeros(len(keys), OFFER), np.full(len(keys), np.iinfo(np.int32).max)
+    np.minimum.at(turns, of_takes, seen["turn"])
+    offers["game"], offers["row"], offers["seat"] = keys.T
+    offers["offered"] = np.bincount(of_offers, minlength=len(keys))
+    offers["taken"] = offers["sought"] = np.minimum(np.bincount(of_takes, minlength=len(keys)), offers["offered"])
+    offers["turn"] = np.where(offers["taken"], turns, 0)
+    return offers[offers["offered"] > 0]

@@ -153,6 +153,8 @@ def _of_standings(specs: tuple[ColumnSpec, ...]) -> Iterator[Metric]:
     for seat in range(seats):
         about = f"Seat {seat}: 1 for a win and 0 for a loss; a tie is split."
         yield Metric(f"payoff_{seat}", about, ColumnSpec("payoff", "", "number"), seat, specs, listed=not one_winner)
+        if seat_columns(specs, "payoff"):  # the game's own payoffs have taken that name
+            yield Metric(f"win_share_{seat}", about, ColumnSpec("share", "", "number"), seat, specs, listed=False)
 
 
 def _of_entrants(specs: tuple[ColumnSpec, ...]) -> Iterator[Metric]:

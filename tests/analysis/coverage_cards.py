@@ -36,9 +36,9 @@ def planted_pair(seed):
     return (top["first"], top["second"]) == ("C0", "C1") and covers(top, 5)
 
 
-def no_row(seed, game):
-    verdicts = sim.components(scenario(game), seed=seed, **QUICK).table["verdict"]
-    return not verdicts.isin(["too strong", "weak"]).any()
+def no_row(seed, game, metric=None):
+    verdicts = sim.components(scenario(game), metric=metric, seed=seed, **QUICK).table["verdict"]
+    return not verdicts.isin(["too strong", "too strong as a group", "weak"]).any()
 
 
 def no_price(seed):
@@ -57,6 +57,9 @@ STUDIES = {
     "price, a planted price (wider on purpose)": fair_price,
     "combos, a planted pair, found and covered (wider on purpose)": planted_pair,
     "no false alarm: components, chosen cards": lambda seed: no_row(seed, Bazaar),
+    "no false alarm: components, dealt cards": lambda seed: no_row(seed, Showdown),
+    "no false alarm: components, chosen cards, in points": lambda seed: no_row(seed, Bazaar, "points"),
+    "no false alarm: components, dealt cards, in points": lambda seed: no_row(seed, Showdown, "points"),
     "no false alarm: price": no_price,
     "no false alarm: combos, dealt cards": lambda seed: no_pair(seed, Showdown),
     "no false alarm: combos, chosen cards": lambda seed: no_pair(seed, Bazaar),

@@ -50,7 +50,8 @@ def test_two_broken_cards_do_not_hide_each_other():
     assert "100% of the picks, and raise a player's points by 9" in str(found)
     assert {"Gem", "Gold"} <= {label.get_text() for label in found.plot().get_yticklabels()}
     prices = sim.price(scenario, games=40, **RUN)
-    assert (prices.confirmed, '"Gem" and "Gold" are too strong as a group' in str(prices)) == (False, True)
+    assert (list(prices.table["fair"]), prices.confirmed) == ([2, 2, 2, 11, 11], True)
+    assert '"Gem" and "Gold" are too strong as a group' in str(prices)
 
 
 class Attack(kit.Rules):
@@ -131,3 +132,57 @@ class Auction(kit.Rules):
 def test_a_losing_bid_is_no_take():
     found = sim.components(sim.Scenario(Auction, lambda view, legal, rng: legal[-1]), games=60, **RUN)
     assert (list(found.table["takers"]), "longer" in found.detail) == ([0.5] * 3, False)
+
+
+class SealedBids(Auction):
+    """Three players, whose bids name no card, and who must bid to win."""
+
+    players = 3
+
+    def setup(self):
+        super().setup()
+        self.seat = list(self.seats)
+
+    def legal(self, seat):
+        return [("bid", 1), "pass"]
+
+
+class OpenBids(Auction):
+    """Players bid in turn, up to three coins, until one passes."""
+
+    def setup(self):
+        super().setup()
+        self.seat, self.price = self.chance("opener").randrange(2), 0
+
+    def bid(self):
+        return "bid", self.block[0]
+
+    def legal(self, seat):
+        return [self.bid(), "pass"]
+
+    def play(self, seat, move):
+        self.price += move != "pass"
+        if move != "pass" and self.price < 3:
+            return self.next_turn()
+        if self.price:
+            self.won[seat if move != "pass" else 1 - seat].take(self.block[0], self.block)
+        self.end(scores=[sum(card.points for card in pile) for pile in self.won])
+
+
+class OpenBidsByPrice(OpenBids):
+    def bid(self):
+        return "bid", self.price + 1
+
+
+@pytest.mark.parametrize(("game", "winners"), [(SealedBids, 1 / 3), (OpenBids, 1 / 2), (OpenBidsByPrice, 1 / 2)])
+def test_all_may_bid_for_a_lot_that_only_one_takes(game, winners):
+    table = sim.components(sim.Scenario(game, lambda view, legal, rng: legal[0]), games=60, **RUN).table
+    assert (list(table["seekers"]), list(table["takers"])) == ([1] * 3, [pytest.approx(winners)] * 3)
+    assert table["offered"].sum() == pytest.approx(1)
+
+
+def test_every_card_that_all_must_take_is_said_to_be():
+    deck = cards(Sword=9, Shield=9, **dict.fromkeys("ABCDE", 2))
+    found = sim.components(sim.Scenario(toys.Bazaar, cards=deck), games=60, **RUN)
+    assert ("Every player must take it" in str(found), 'Every player must take "Sword"' in str(found)) == (True, True)
+    assert "too strong: all must take it" in [text.get_text() for text in found.plot().get_legend().get_texts()]

@@ -151,3 +151,24 @@ def test_rows_that_no_event_shows_are_judged_by_their_effect_and_never_called_id
     table = sim.components(sim.Scenario(Hunt), games=1000, seed=1, jobs=1).table
     assert (table["seen"].isna().all(), "never in play" in set(table["verdict"])) == (True, False)
     assert table.loc["ogre", "low"] < 0.5 - 0.7 < table.loc["ogre", "high"] < 0
+
+
+@pytest.mark.slow
+def test_compiled_rules_that_note_their_offers_have_take_rates(tmp_path):
+    """Each seat is shown one card, and leaves it if it is a dud."""
+    draw = "    kit.note(state, Action.DRAW, state.seat, card)\n    state.chance +="
+    take = "    kit.note(state, Event.OFFER, state.seat, card)\n    if state.setup.value[card] >= 0:\n"
+    game = edited_copy(
+        DRAWS,
+        tmp_path,
+        ("class Outcome", "class Event(IntEnum):\n    OFFER = 1\n\n\nclass Outcome"),
+        (draw, take + draw.replace("    ", "        ")),
+        ("events={", 'events={Event.OFFER: "is offered {card:cards}", '),
+        ('seen={Action.DRAW: "card"}', 'seen={Action.DRAW: "card"}, offered={Event.OFFER: "card"}'),
+    )
+    cards = deck({"strong": (0.2, 1), "dud": (-0.2, 1)})
+    table = sim.components(sim.Scenario(game, cards=cards, players=2), seed=1).table
+    strong, dud = table.loc["strong"], table.loc["dud"]
+    assert (strong.verdict, strong.must_take, strong.taken) == ("too strong", True, 1)
+    assert strong.in_play_low < 0.2 < strong.in_play_high
+    assert (dud.verdict, dud.taken, dud.offered) == ("never taken", 0, pytest.approx(1 / 9, abs=0.02))

@@ -1,6 +1,7 @@
 import pytest
 
 import sim
+from sim import kit
 from tests.analysis.fair_games import Bidding, Harvest
 
 
@@ -33,6 +34,9 @@ def test_what_two_sources_do_together_is_split_between_them():
     for source in ("weather", "fields"):
         assert_near(table.loc[source], 1 / 2)
         assert_near(table.loc[source], 2 / 3, "total", "total_low", "total_high")
+        assert (
+            abs(table.loc[source, "alone"] - 1 / 3) < table.loc[source, "alone_high"] - table.loc[source, "alone_low"]
+        )
 
 
 def test_the_setup_has_its_share_and_its_worst_deals_replay(harvest):
@@ -99,3 +103,51 @@ def test_workers_change_nothing(harvest):
     again = sim.luck(sim.Scenario(Harvest, "random"), 800, metric="score", seed=1, jobs=2)
     assert again.table.equals(harvest.table)
     assert again.deals.equals(harvest.deals)
+
+
+class Shifted(kit.Rules):
+    """One roll decides. A card that is never read calls for an idle roll before it."""
+
+    players, cooperative = 1, True
+
+    def legal(self, seat):
+        return ["go"]
+
+    def play(self, seat, move):
+        die = kit.Die(self, 6)
+        if kit.Deck(self, [0, 1], name="junk").reveal():
+            die.roll()
+        self.end(won=die.roll() > 3)
+
+
+class Burnt(Shifted):
+    """One card decides, after a coin has said whether to burn another."""
+
+    def play(self, seat, move):
+        deck = kit.Deck(self, range(20))
+        for _ in range(kit.Die(self, [0, 1], name="coin").roll()):
+            deck.reveal()
+        self.end(won=deck.reveal() >= 10)
+
+
+class Matched(Shifted):
+    def play(self, seat, move):
+        self.end(won=kit.Die(self, 2, name="red").roll() == kit.Die(self, 2, name="blue").roll())
+
+
+def test_a_source_that_only_shifts_anothers_draws_has_no_share():
+    found = luck(200, "won", game=Shifted)
+    assert found.table["share"].to_dict() == {"dice": 1, "junk": 0, "decisions": 0}
+    assert '"junk" only changed which other draws were used' in str(found)
+
+
+def test_two_dice_that_must_match_keep_their_shares():
+    table = luck(400, "won", game=Matched).table
+    for source in ("red", "blue"):
+        assert_near(table.loc[source], 1 / 2)
+
+
+def test_a_share_that_would_not_go_with_its_source_is_said_not_to():
+    found = luck(4000, "won", game=Burnt)
+    assert_near(found.table.loc["coin"], 0, "alone", "alone_low", "alone_high")
+    assert 'Little of the share of "coin" would go with it' in str(found)

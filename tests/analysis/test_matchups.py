@@ -172,3 +172,23 @@ def test_tune_says_when_two_player_counts_pull_apart():
     found = tuned(raffle([4, 4, 4], [12, 0, 0]), {"guilds[A].tickets": (1, 8)}, 1500, across={"players": [2, 3]})
     assert not found.reached
     assert '"A" is too strong with 3 players and too weak with 2 players' in str(found)
+
+
+class Purse(kit.Rules):
+    """The game gives payoffs of its own, and a sixth of even games are drawn."""
+
+    hero = kit.OneEach([{"name": name, "might": n} for name, n in (("A", 3), ("B", 0), ("C", 0))], table="heroes")
+    payoff: list[float] = kit.column("Money.")
+
+    def legal(self, seat):
+        return ["go"]
+
+    def play(self, seat, move):
+        die = kit.Die(self, 6)
+        self.payoff = [float(self.hero[each].might + die.roll(seat=each)) for each in self.seats]
+        self.end(scores=self.payoff)
+
+
+def test_tune_splits_draws_and_makes_the_smallest_change():
+    found = sim.tune(sim.Scenario(Purse), fair="hero", games=300, seed=1, jobs=1)
+    assert str(found).startswith('Try changing might of "A" from 3 to 0: then shares run from 50% to 50%')

@@ -77,7 +77,8 @@ class Stake:
 class Reach:
     """`routes` has one for each row: DEALT, HANDED, or the way that the table's rows are chosen.
 
-    A row is HANDED if who ends up with it is settled after chance has brought it out, and by nobody's choice of it.
+    A row is HANDED if who ends up with it is settled after chance has brought it out, and by no move that a seat
+    can be denied.
     """
 
     following: Following
@@ -103,6 +104,7 @@ def reach_of(executor: Executor, base: Plan, table: Table[Any], stake: Stake) ->
     is_imposed = (imposed > IMPOSED * taken) & (imposed >= min(ENOUGH, games / 20)) | (not kinds)
     dealt, mixed, kept = (np.where(products[2] >= ENOUGH, each, each[is_imposed].sum()) for each in products)
     is_handed = (kept > 0) & (np.abs(mixed) <= TRACED * np.sqrt(dealt * kept))
+    is_handed |= (offered > 0) & (not kinds)  # compiled rules note their offers, but no seat can be denied one
     routes = np.where(is_imposed, np.where(is_handed, HANDED, DEALT), route)
     return Reach(following, tuple(routes.tolist()), bool(held.any() or kinds))
 

@@ -61,13 +61,20 @@ def yardstick(plan: Plan, typed: str | None = None) -> Yardstick:
         seat = metric.index if metric.standings or metric.column.kind == "winner" else metric.column.seat
         return Yardstick(metric, dict.fromkeys(range(plan.seats) if seat is None else [seat], metric.name))
     if first.name == "payoff_0" and not seat_columns(plan.columns, "payoff"):
-        about = "A win counts 1, for each member of a team alike, and sides that tie split it."
-        return Yardstick(Metric("payoff", about, ColumnSpec("payoff", about, "rate", label="the share of wins")), names)
+        return share_of_wins(plan)
     if first.name == "win_0":
         return Yardstick(Metric("won", "", ColumnSpec("won", "", "rate")), names)
     column = replace(first.column, name=first.column.stem, seat=None)
     index = first.index if first.column.kind == "category" else None
     return Yardstick(replace(first, name=typed or stem, about="", column=column, standings=(), index=index), names)
+
+
+def share_of_wins(plan: Plan) -> Yardstick:
+    """Among rivals: with ties split, even in a game that gives payoffs of its own."""
+    about = "A win counts 1, for each member of a team alike, and sides that tie split it."
+    stem = "win_share" if seat_columns(plan.columns, "payoff") else "payoff"
+    names: dict[int | None, str] = {seat: f"{stem}_{seat}" for seat in range(plan.seats)}
+    return Yardstick(Metric("payoff", about, ColumnSpec("payoff", about, "rate", label="the share of wins")), names)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class LuckFinding(Finding):
     table : DataFrame
         By source, with "decisions" for the players' own chance. `share`, `low` and `high` are its part of the variance,
         and the parts add up to 1. `total` counts in full what it does together with others, and `changes` is the share
-        of games whose result changes when it is drawn anew.
+        of games whose result changes when it is drawn anew. `alone` is the part that would go if its draws were fixed.
     setup : DataFrame
         One row: the `share` of the variance that the setup alone decides, with `low` and `high`.
     deals : DataFrame

@@ -9,7 +9,7 @@ import pandas as pd
 from sim.analysis.core.contests import Pairing, has_rivals, play, yardstick
 from sim.analysis.core.doubts import ENDINGS, Doubts, doubts_of
 from sim.analysis.luck.setups import Setups, setups_of
-from sim.analysis.luck.shares import Outcome, Share, shares_of
+from sim.analysis.luck.shares import Outcome, Share, shares_of, shifters_of
 from sim.engines.chance import DECISIONS, FreshChance
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan, PolicySpec
@@ -34,11 +34,12 @@ class Upsets:
 
 @dataclass(frozen=True)
 class Luck:
-    """`shares` has the largest first."""
+    """`shares` has the largest first. `shifters` only change which draws of the other sources are used."""
 
     plan: Plan
     measure: Measure
     shares: dict[str, Share]
+    shifters: list[str]
     setups: Setups
     upsets: Upsets | None
     deals: int
@@ -55,8 +56,19 @@ class Luck:
         return bool(self.shares[DECISIONS].share.n)
 
     def table(self) -> pd.DataFrame:
-        rows = [(*each.share[:3], *each.total[:3], each.changes) for each in self.shares.values()]
-        columns = ["share", "low", "high", "total", "total_low", "total_high", "changes"]
+        rows = [(*each.share[:3], *each.total[:3], each.changes, *each.alone[:3]) for each in self.shares.values()]
+        columns = [
+            "share",
+            "low",
+            "high",
+            "total",
+            "total_low",
+            "total_high",
+            "changes",
+            "alone",
+            "alone_low",
+            "alone_high",
+        ]
         return pd.DataFrame(rows, pd.Index(list(self.shares), name="source"), columns)
 
     def deals_table(self) -> pd.DataFrame:
@@ -91,11 +103,13 @@ def luck_of(plan: Plan, metric: Metric, weaker: PolicySpec | None, executor: Exe
     tally, sources = census(plan, metric, executor.games, executor)
     measure = tally.measures[metric.name]
     outcome = Outcome(metric, measure.moments.mean if measure.moments.n else 0.0)
-    shares, deals = shares_of(plan, outcome, sources, executor)
+    shifters = shifters_of(plan, outcome, sources, executor)
+    shares, deals = shares_of(plan, outcome, sources, shifters, executor)
     return Luck(
         plan,
         measure,
         dict(sorted(shares.items(), key=lambda item: (-item[1].share.estimate, -item[1].changes))),
+        shifters,
         setups_of(plan, outcome, executor),
         _upsets(plan, weaker, executor) if weaker else None,
         deals,

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from sim.engines.chance import FreshChance
+from sim.engines.choosing import is_stepped
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
@@ -23,6 +24,7 @@ from sim.kit import intervals
 from sim.kit.intervals import Estimate, Z
 
 FEWEST_ORDERS, MOST_ORDERS = 8, 48
+FIRST_LOOK, FEWEST_TO_CLEAR = 60, 400  # deals, to show that a source only shifts the draws of others
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,14 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Share:
-    """`total` also counts in full what a source does together with others. `changes` is a share of the games."""
+    """`total` also counts in full what a source does together with others, and `alone` none of it.
+
+    `changes` is a share of the games.
+    """
 
     share: Estimate
     total: Estimate
+    alone: Estimate
     changes: float
 
 
@@ -60,8 +66,32 @@ def part_of(parts: Any, wholes: Any, telling: float) -> Estimate:
     return Estimate(share, low, max(high, min(half, 1.0)), count)
 
 
-def shares_of(plan: Plan, outcome: Outcome, sources: Sequence[str], executor: Executor) -> tuple[dict[str, Share], int]:
-    """Each source's share, and the number of deals behind them."""
+def shifters_of(plan: Plan, outcome: Outcome, sources: Sequence[str], executor: Executor) -> list[str]:
+    """The sources that change games only by moving others on to different draws, as by asking for an idle roll."""
+
+    def changes(some: Sequence[str], games: int, by_line: bool) -> dict[str, int]:
+        fresh = tuple(FreshChance(frozenset(each), by_line=by_line) for each in [(), *zip(some)])
+        reduce = functools.partial(_changes, outcome)
+        work = Work((plan,) * len(fresh), executor.seed, min(games, executor.games), reduce, fresh=fresh)
+        return dict(zip(some, executor.totals([work])[0], strict=True)) if some else {}
+
+    suspects = list(sources) if is_stepped(plan.game) else []
+    for games in (FIRST_LOOK, max(executor.games // 4, FEWEST_TO_CLEAR)):
+        suspects = [source for source, count in changes(suspects, games, True).items() if not count]
+        suspects = [source for source, count in changes(suspects, games, False).items() if count]
+    return suspects
+
+
+def _changes(outcome: Outcome, _plans: Sequence[Plan], batches: Sequence[Batch]) -> Any:
+    values = outcome.values(batches)
+    return np.count_nonzero(values[1:] - values[0], axis=1)
+
+
+def shares_of(
+    plan: Plan, outcome: Outcome, sources: Sequence[str], held: Sequence[str], executor: Executor
+) -> tuple[dict[str, Share], int]:
+    """Each source's share, and the number of deals behind them. Those that are `held` have none."""
+    sources = [source for source in sources if source not in held]
     count, rng = len(sources), np.random.default_rng(executor.fresh_seed("orders"))
     orders = min(max(executor.games // count, FEWEST_ORDERS), MOST_ORDERS)
     deals, works = max(1, executor.games // (orders * count)), list[Work]()
@@ -72,20 +102,31 @@ def shares_of(plan: Plan, outcome: Outcome, sources: Sequence[str], executor: Ex
             steps = tuple(FreshChance(frozenset(sources[at] for at in order[:step])) for step in range(count + 1))
             reduce = functools.partial(_sums, outcome, order)
             works.append(Work((plan,) * len(steps), executor.seed, deals, reduce, len(works) * deals, fresh=steps))
-    sums = np.reshape(executor.totals(works), (orders, count, 4, count)).sum(axis=1)
-    parts, totals, changes, fourths = sums.transpose(1, 2, 0)
+    sums = np.reshape(executor.totals(works), (orders, count, 5, count)).sum(axis=1)
+    parts, totals, changes, fourths, alones = sums.transpose(1, 2, 0)
     wholes, played = parts.sum(axis=0), len(works) * deals
     telling = wholes.sum() ** 2 / (fourths[0].sum() or 1)
+
+    def of_whole(part: Any) -> Estimate:
+        return part_of(part, wholes, telling)
+
     found = {
-        source: Share(part_of(part, wholes, telling), part_of(total, wholes, telling), float(changed.sum() / played))
-        for source, part, total, changed in zip(sources, parts, totals, changes, strict=True)
+        source: Share(of_whole(part), of_whole(total), of_whole(alone), float(changed.sum() / played))
+        for source, part, total, alone, changed in zip(sources, parts, totals, alones, changes, strict=True)
     }
-    return found, played
+    nothing = of_whole(np.zeros(orders))
+    return found | dict.fromkeys(held, Share(nothing, nothing, nothing, 0.0)), played
 
 
 def _sums(outcome: Outcome, order: Sequence[int], _plans: Sequence[Plan], batches: Sequence[Batch]) -> Any:
-    """By source, the sums of: its step times the whole change, its step squared, its changes, and the change^4."""
+    """By source, the sums of: its step times the whole change, its step squared, its changes, and the change^4.
+
+    Last comes what it does alone, which shows in the orders where it is the only source still held.
+    """
     values = outcome.values(batches)
     steps, whole = np.diff(values, axis=0)[np.argsort(order)], values[-1] - values[0]
     fourths = np.full(len(order), (whole**4).sum())
-    return np.array([(steps * whole).sum(axis=1), (steps**2).sum(axis=1), np.count_nonzero(steps, axis=1), fourths])
+    alone = np.zeros(len(order))
+    alone[order[-1]] = 2 * len(order) * ((values[0] - outcome.average) * (values[-2] - values[-1])).sum()
+    changes = np.count_nonzero(steps, axis=1)
+    return np.array([(steps * whole).sum(axis=1), (steps**2).sum(axis=1), changes, fourths, alone])

@@ -11,6 +11,7 @@ from sim.kit.phrases import capital, listed, percent
 
 MOST_SOURCES, MOST_TRAITS = 4, 2
 SMALL = 0.005
+MOSTLY_TOGETHER = 0.5  # of a source's share, that it makes alone
 PARTLY_TOGETHER = 1.25  # the sum of the totals, which is 1 if each source acts alone
 ENTANGLED = (
     "Here they partly act together: drawing one anew also changes how the others fall. So taking one out of the game "
@@ -20,7 +21,7 @@ ENTANGLED = (
 
 def sentence(found: Luck) -> str:
     if found.varies:
-        answer = [_sources(found), _idle(found), _decisions(found), _setup(found), _traits(found)]
+        answer = [_sources(found), _idle(found), _shifting(found), _decisions(found), _setup(found), _traits(found)]
     elif not found.measure.moments.n:
         answer = [f"No game had a value for {found.metric.label}, so there is no luck in it to share out."]
     elif found.measure.is_constant:
@@ -69,14 +70,32 @@ def _sources(found: Luck) -> str:
 
 
 def _idle(found: Luck) -> str:
-    idle = [f'"{name}"' for name, each in found.shares.items() if name != DECISIONS and not each.changes]
+    others = (name for name in found.shares if name not in (DECISIONS, *found.shifters))
+    idle = [f'"{name}"' for name in others if not found.shares[name].changes]
     if not idle or len(idle) == len(found.shares) - 1:
         return ""
     return f"{listed(idle)} never changed it, and {'have' if idle[1:] else 'has'} no share."
 
 
+def _shifting(found: Luck) -> str:
+    sources = {name: each for name, each in found.shares.items() if name != DECISIONS}
+    sure = [f'"{name}"' for name in sources if name in found.shifters]
+    unsure = [f'"{name}"' for name, each in sources.items() if each.alone.high < MOSTLY_TOGETHER * each.share.low]
+    return small_print(
+        f"{listed(sure)} only changed which other draws were used, and {'have' if sure[1:] else 'has'} no share."
+        if sure
+        else "",
+        f"Little of the share of {listed(unsure)} would go with {'each' if unsure[1:] else 'it'}: it comes from acting "
+        "with other chance, or from changing which other draws are used."
+        if unsure
+        else "",
+    )
+
+
 def _decisions(found: Luck) -> str:
     own = found.shares[DECISIONS]
+    if DECISIONS in found.shifters:
+        return "None is left to decisions, which only changed which draws were used."
     if not own.changes:
         return "None is left to decisions, since on the same deal these players always came to the same result."
     return f"{capital(_share(own.share))} is left to the players' decisions."

@@ -35,7 +35,7 @@ from sim.scenario.worlds import draw_worlds
 GAMES = DefaultGameCount(20_000)
 MOST_TABLES = 24
 FAIR_TOLERANCE = 0.05
-FAIR_SECONDS, FEWEST_FAIR_GAMES, MOST_FAIR_GAMES = 90, 300, 8000  # seconds of one core, if the search runs to its end
+FAIR_SECONDS, FEWEST_FAIR_GAMES, MOST_FAIR_GAMES = 180, 300, 8000  # seconds of one core, if the search runs to its end
 
 
 class Tuning(Finding):

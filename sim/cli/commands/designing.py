@@ -21,10 +21,12 @@ def components(ask: Ask, subject: Subject, table: TableName = None) -> None:
 
 
 def _ranking(found: Any) -> list[str]:
+    from sim.analysis.cards.components.verdicts import as_shown
+
     chosen = found.table["offered"].notna()
     counts = ["offered", "taken", "takers", "turn"] * bool(chosen.any()) + ["seen", "used"] * (not chosen.all())
     columns = ["verdict", *counts, "effect", "in_play", "in_play_low", "in_play_high", "when_seen", "route", "method"]
-    shown = found.table[[*columns, "n"]].dropna(axis=1, how="all").reset_index()
+    shown = as_shown(found.table)[[*columns, "n"]].dropna(axis=1, how="all").reset_index()
     formats = dict.fromkeys(("seen", "used", "offered", "taken", "takers"), "{:.1%}".format) | {"turn": "{:.1f}".format}
     return [shown.to_string(index=False, formatters=formats, na_rep="", float_format=lambda number: f"{number:z.3f}")]
 

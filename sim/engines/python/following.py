@@ -50,16 +50,31 @@ class MoveReader:
         return self._by_key.get(name_key(part)) if isinstance(part, str) else None
 
     def rows_taken(self, position: Position, seat: int, move: Any) -> frozenset[str]:
-        """The rows that a move names; or else the one that it brings the seat from among those it sees, on a copy."""
+        """The rows that a move names; or else the one that it brings the seat from among those it sees, on a copy.
+
+        There the other seats give way, so a bid takes the lot that it is for.
+        """
         kind, rows = self.read(move)
         if not kind.endswith(UNNAMED):
             return rows
         twin = position.copy()
         (move,) = position.counterparts(seat, (move,), twin)
         twin.game._context.log = trail = Trail()
+        twin.chosen = {}  # what the others have chosen in secret is no part of the offer
         twin.play(seat, move)
         while twin.chosen and (other := twin.seat) is not None:
-            twin.play(other, twin.legal(other)[0])
+            twin.play(other, self._giving_way(twin, other, kind))
+        for _ in range(len(twin.game.seats) - 1):
+            if self._brought(trail, seat) or (other := twin.seat) in (None, seat):
+                break
+            twin.play(other, self._giving_way(twin, other, kind))
+        return self._brought(trail, seat)
+
+    def _giving_way(self, position: Position, seat: int, kind: str) -> Any:
+        legal = position.legal(seat)
+        return next((move for move in legal if self.read(move)[0] != kind), legal[0])
+
+    def _brought(self, trail: Trail, seat: int) -> frozenset[str]:
         moved = [
             (passage is not None and passage.giver == seat, details[self.table])
             for place, (_, mover, event, _, details) in enumerate(trail)
@@ -127,25 +142,35 @@ class Follower:
         ]
         taken = takes[moves.index(move)]
         for row in frozenset.union(*takes) - frozenset.intersection(*takes):
-            counts = self._offered.setdefault((row, seat), [0, 0, 0])
+            counts = self._offered.setdefault((row, seat), [0, 0, 0, 0])
             counts[0] += 1
             if row in taken:
+                counts[3] += 1
                 self._claims.append((row, seat, self._game.turn))
 
-    def _settle_claims(self) -> None:
-        """A move takes its row unless, as with a losing bid, only other seats that asked for the row received it."""
+    def _settle_claims(self, is_over: bool = False) -> None:
+        """A move takes its row unless, as with a losing bid, only other seats that asked for the row received it.
+
+        Bids that are made in turn wait for as long as their lot lies where it is.
+        """
         received = {
             (details.get(self._table), passage.receiver)
             for place, (*_, details) in enumerate(self._trail[self._read :], self._read)
             if (passage := self._trail.passages.get(place))
         }
         won = {row for row, seat, _ in self._claims if (row, seat) in received}
+        moved = {row for row, _ in received}
+        lots = {row for row, _, _ in self._claims if not is_over and row not in moved and self._lies_in_market(row)}
         for row, seat, turn in self._claims:
-            if row not in won or (row, seat) in received:
+            if row not in lots and (row not in won or (row, seat) in received):
                 counts = self._offered[row, seat]
-                counts[1:] = counts[1] + 1, counts[2] or turn
+                counts[1:3] = counts[1] + 1, counts[2] or turn
                 self._acquired.add((row, seat))
-        self._claims.clear()
+                received.discard((row, seat))  # however often it bid
+        self._claims = [claim for claim in self._claims if claim[0] in lots]
+
+    def _lies_in_market(self, row: str) -> bool:
+        return any(copy.route == MARKET and copy.holder is None for copy in self._copies.get(row, ()))
 
     def _survey_choice(self, reader: MoveReader, seat: int, moves: tuple[Any, ...], move: Any) -> None:
         for copy in (copy for copies in self._copies.values() for copy in copies):
@@ -154,7 +179,7 @@ class Follower:
         named = {(kind, row) for kind, rows in map(reader.read, moves) for row in rows}
         fresh = [(kind, row) for kind, row in named if (row, seat) not in self._offered]
         for kind, row in fresh if len(moves) > 1 else ():
-            self._offered[row, seat] = [0, 0, 0]
+            self._offered[row, seat] = [0, 0, 0, 0]
             self._survey.unheld[kind] += not self._count(seat, [row])
         reading = reader.read(move)
         self._pending.append((seat, reading, len(moves) > 1, self._count(seat, reading[1])))
@@ -224,6 +249,7 @@ class Follower:
 
     def close(self) -> None:
         game = self._survey.games
+        self._settle_claims(is_over=True)
         for row, copies in self._copies.items():
             for copy in copies:
                 holder = owner if (owner := getattr(copy.pile, "owner", None)) is not None else copy.holder

@@ -45,9 +45,11 @@ class InPlay:
 
     Each maps an event, or its name, to the blank of its text that holds the row's name. The event's seat is the one
     that holds the row. A game lists these by table in `in_play`, for `sim.components`. With `hazard`,
-    the rows work against the players, as monsters do, so a strong one lowers their wins.
+    the rows work against the players, as monsters do, so a strong one lowers their wins. Where players choose rows,
+    `offered` has the events that show a seat one that it may take or leave, and `seen` those in which it takes one.
     """
 
     seen: Mapping[Any, str]
     used: Mapping[Any, str] = field(default_factory=dict)
     hazard: bool = False
+    offered: Mapping[Any, str] = field(default_factory=dict)

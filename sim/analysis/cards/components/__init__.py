@@ -53,7 +53,8 @@ def components(
         `route` says how the row reaches players, `method` how it was measured, and `n` counts its games.
         For a chosen row, `in_play` is its worth in a game where it is on offer, `offered` the share of such games,
         `taken` the share of offers that are taken, `takers` the share of seats that take it if they can, and `turn`
-        when they first do. `must_take` marks one that is too strong and that nearly all take.
+        when they first do. `seekers` is the share that try to, as all may in an auction that one wins. `must_take`
+        marks a row that is too strong and that nearly all try to take.
 
     Examples
     --------

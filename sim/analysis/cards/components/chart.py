@@ -14,6 +14,7 @@ from sim.kit import charts
 MOST_DRAWN = 16
 COLOURS = {
     verdicts.STRONG: charts.LIMIT,
+    verdicts.MUST_TAKE: "#7A1410",
     verdicts.STRONG_GROUP: charts.PALETTE[2],
     verdicts.WEAK: charts.PALETTE[1],
     verdicts.IN_LINE: charts.PALETTE[0],
@@ -39,7 +40,7 @@ def size(study: RowRanking) -> tuple[float, float]:
 
 
 def draw(study: RowRanking, ax: Axes) -> None:
-    rows, percent = _to_draw(study.rows), study.metric.is_rate
+    rows, percent = verdicts.as_shown(_to_draw(study.rows)), study.metric.is_rate
     scale = 100 if percent else 1
     ax.axvline(0, color=charts.GREY, linewidth=1)
     dots = rows[["in_play", "in_play_low", "in_play_high", "verdict"]].set_axis(

@@ -60,6 +60,7 @@ class Uptake:
     seats: int  # over all games; where rows are denied to all at once, the players are one
     chances: int
     takers: int  # chances that were taken
+    seekers: int  # chances in which it was asked for, even if a rival got it
     offers: int  # decisions
     takes: int
     first_turns: Moments
@@ -155,9 +156,12 @@ class RowReducer:
     def _uptake(self, offers: Any, games: int) -> Uptake:
         offers = offers[np.isin(offers["seat"], self.stake.seats)]
         taken, seats = offers[offers["taken"] > 0], len(self.stake.by_seat)
-        chances, takers = (len(each if seats else np.unique(each["game"])) for each in (offers, taken))
+        sought = offers[offers["sought"] > 0]
+        counts = [len(each if seats else np.unique(each["game"])) for each in (offers, taken, sought)]
+        chances, takers, seekers = counts
         totals = int(offers["offered"].sum()), int(offers["taken"].sum())
-        return Uptake(games * max(seats, 1), chances, takers, *totals, Moments.of(taken["turn"].astype(float)))
+        turns = Moments.of(taken["turn"].astype(float))
+        return Uptake(games * max(seats, 1), chances, takers, seekers, *totals, turns)
 
 
 def _gain_for_each_copy(first: Any, held: Any, gain: Any) -> Slope:

@@ -40,7 +40,7 @@ GAMES_FOR_A_GROUP = 2000  # unless `games` is fewer
 UNKNOWN = Estimate(math.nan, -math.inf, math.inf, 0)
 COLUMNS = (
     *("seen", "used", "effect", "low", "high", "verdict", "in_play", "in_play_low", "in_play_high", "when_seen"),
-    *("typical", "method", "n", "route", "offered", "taken", "takers", "turn", "must_take"),
+    *("typical", "method", "n", "route", "offered", "taken", "takers", "turn", "must_take", "seekers"),
 )
 
 
@@ -212,10 +212,11 @@ class RowStudy:
     def idleness(self, name: str) -> str:
         """The verdict on a row whose strength cannot be judged, or "" if it can."""
         figures, method = self.figures[name], self.variants[name].method
+        uptake, is_chosen = figures.uptake, method == DENIED or self.in_play.offered
+        if is_chosen and uptake.chances >= ENOUGH and uptake.seekers <= HARDLY * uptake.chances:
+            return verdicts.UNTAKEN
         if method == DENIED:
-            if not (uptake := figures.uptake).chances:
-                return verdicts.NEVER
-            return verdicts.UNTAKEN if uptake.chances >= ENOUGH and uptake.takers <= HARDLY * uptake.chances else ""
+            return "" if uptake.chances else verdicts.NEVER
         if not self.held and self.metric.is_rate:
             # A rate that is stuck at 0% or 100% without the row cuts its effect short.
             stuck = self._one_fewer.get(name, figures).without[self.metric.name].estimate in (0, 1)
@@ -285,12 +286,12 @@ class RowStudy:
         if (figures := self.figures.get(variant.name)) is None:
             return record
         when_seen, uptake = figures.held_when_seen if self.held else figures.when_seen, figures.uptake
-        if variant.method == DENIED:
+        if variant.method == DENIED or self.in_play.offered:
             record["offered"] = uptake.chances / uptake.seats
         if uptake.chances:
             record |= {"taken": uptake.takes / uptake.offers, "takers": uptake.takers / uptake.chances}
-            record["turn"] = uptake.first_turns.mean
-            record["must_take"] = verdict == verdicts.STRONG and uptake.takers >= NEARLY_ALL * uptake.chances
+            record |= {"seekers": uptake.seekers / uptake.chances, "turn": uptake.first_turns.mean}
+            record["must_take"] = verdict == verdicts.STRONG and uptake.seekers >= NEARLY_ALL * uptake.chances
         return record | {
             "seen": figures.seen / figures.games if self.in_play.seen else math.nan,
             "used": figures.used / figures.games if self.in_play.used else math.nan,

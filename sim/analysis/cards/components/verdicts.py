@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, median
 
+import pandas as pd
+
 from sim.analysis.core.differences import standard_error
 from sim.kit.intervals import Estimate, Z
 
 STRONG, WEAK, IN_LINE = "too strong", "weak", "in line"
 STRONG_GROUP = "too strong as a group"
+MUST_TAKE = "too strong: all must take it"
 NEVER, NO_EFFECT, TOO_FEW, UNMEASURABLE = "never in play", "no effect", "too few games to tell", "cannot be measured"
 DECISIVE, UNSEEN = "decides the game", "acts without being seen"
 UNTAKEN, ALIKE, UNHELD = "never taken", "held by all alike", "held by nobody"
@@ -19,6 +22,11 @@ FEWEST_FOR_SPREAD = 8  # rows; with fewer, the odd ones out would set the spread
 SPREADS = 2.5
 GROUPS_APART = 2  # margins between two groups of rows
 MAD_TO_DEVIATION, MEDIAN_ERROR = 1.4826, 1.2533  # for normal values
+
+
+def as_shown(rows: pd.DataFrame) -> pd.DataFrame:
+    """A ranking for people to read. Programs find every row that is too strong under one verdict."""
+    return rows.assign(verdict=rows["verdict"].mask(rows["must_take"], MUST_TAKE))
 
 
 def typical_of(strengths: Mapping[str, Estimate]) -> tuple[float, float]:

@@ -18,6 +18,7 @@ from sim.kit.phrases import capital, listed, percent
 LOOSE = 0.05  # the share of games without a row that may change before the deals count as parted
 SELDOM = 0.5  # of the typical row's uses for each time that it is seen
 FEW_TAKERS = 0.1  # of the seats that could take a row
+OUTBID = 0.02  # of the same
 MOST_NAMED = 3
 
 
@@ -61,7 +62,7 @@ def _does(study: RowRanking, row: Any) -> str:
         does += ", set against a typical row"
     elif abs(row.typical) > max(0.1 * abs(row.in_play), (strength.high - strength.low) / 4):
         does += f", where a typical row {'adds' if row.typical > 0 else 'takes off'} {words(row.typical)}"
-    if row.method == DENIED:
+    if row.method == DENIED or row.offered > 0:
         return does + _uptake(row)
     does += f" (it does so in {row.seen:.1%} of games)" if row.seen < 0.1 else ""
     # One more copy may only crowd out better rows, while the table needs some.
@@ -76,9 +77,11 @@ def _does(study: RowRanking, row: Any) -> str:
 
 
 def _uptake(row: Any) -> str:
-    if not row.takers:
+    if not row.takers > 0:
         return ""
     who = f"{percent(row.takers)} of those who can take it do, first at about turn {row.turn:.0f}"
+    if row.seekers - row.takers > OUTBID:
+        who = f"{percent(row.seekers)} of those who can take it try to, and {percent(row.takers)} get it"
     return f". Every player must take it: {who}" if row.must_take else f". {who}"
 
 
@@ -134,6 +137,8 @@ def sentence(study: RowRanking) -> str:
             sentences.append(f"{quoted(names)} is {word}: it {_does(study, rows.loc[names[0]])}.")
         elif names:
             sentences.append(f'{quoted(names)} are {word}. "{names[0]}" {_does(study, rows.loc[names[0]])}.')
+    if needed := [name for name in strong[1:] if rows.loc[name, "must_take"]]:
+        sentences.insert(len(sentences) - bool(weak), f"Every player must take {quoted(needed)}.")
     if decisive := by_verdict.get(verdicts.DECISIVE):
         stuck = study.figures[decisive[0]].without[study.metric.name].estimate
         without = quoted(decisive) if len(decisive) == 1 else f"any one of {quoted(decisive)}"
@@ -164,8 +169,8 @@ def sentence(study: RowRanking) -> str:
     use = (rows["used"] / rows["seen"])[rows["method"] != DENIED].dropna()
     if idle := list(use.index[(use < SELDOM * use.median()) & (rows["verdict"] != verdicts.STRONG)[use.index]]):
         sentences.append(f"These players seldom use {quoted(idle)}, so another strategy may do better.")
-    takers = rows["takers"][rows["verdict"] == verdicts.IN_LINE]
-    if shunned := list(takers.index[takers < min(FEW_TAKERS, rows["takers"].mean() / 4)]):
+    takers = rows["seekers"][rows["verdict"] == verdicts.IN_LINE]
+    if shunned := list(takers.index[takers < min(FEW_TAKERS, rows["seekers"].mean() / 4)]):
         sentences.append(f"These players seldom take {quoted(shunned)}, so another strategy may do better.")
     if open_rows:
         sentences.append(f"More games are needed for {len(open_rows)} of the {len(rows)} rows.")

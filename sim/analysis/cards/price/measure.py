@@ -25,7 +25,7 @@ from sim.analysis.cards.price.search import (
     RowSearch,
 )
 from sim.analysis.cards.reach import Stake, reach_of
-from sim.analysis.cards.variants import REMOVED
+from sim.analysis.cards.variants import REMOVED, RowVariants
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.kit.errors import InputError
@@ -38,10 +38,11 @@ FOR_A_RANGE, FEWEST_FOR_A_RANGE = 0.25, 100  # of `games`; and games
 SELDOM, OF_USUAL = 0.1, 0.25  # of seats that could take a row; or, if that is less, of the usual row's takers
 DEAF = 0.9  # of the share of offers taken at the lowest price, that are still taken at the highest
 UNPRICED = "cannot be judged"
+STRONG = (verdicts.STRONG, verdicts.STRONG_GROUP)
 WEAK = (verdicts.WEAK, verdicts.UNTAKEN, verdicts.NEVER)
-JUDGED = (verdicts.STRONG, verdicts.WEAK, verdicts.IN_LINE, verdicts.TOO_FEW, verdicts.UNTAKEN)
+JUDGED = (*STRONG, verdicts.WEAK, verdicts.IN_LINE, verdicts.TOO_FEW, verdicts.UNTAKEN)
 
-Sheet = tuple[int, ...]
+Sheet = Places = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Pricing:
         if self._learns:
             executor.prepare([base, *self._sheets_to_learn()])
         self._reach = reach_of(executor, base, scale.table, stake)
-        self._points: dict[tuple[int, Sheet], Point] = {}
+        self._points: dict[tuple[int, Sheet, Places], Point] = {}
 
     def _plan(self, sheet: Sheet) -> Plan:
         return changed(self._base, self._scale.cells(sheet)) if sheet != self._scale.now else self._base
@@ -124,7 +125,7 @@ class Pricing:
         for ending, ranking in (("", before), ("_after", latest)):
             rows[f"verdict{ending}"], rows[f"worth{ending}"] = ranking.rows["verdict"], ranking.rows["in_play"]
         dearest = dict.fromkeys(scale.names, scale.most)
-        for place, tried in self._points:
+        for place, tried, _ in self._points:
             dearest[scale.names[place]] = max(dearest[scale.names[place]], tried[place])
         return Prices(scale, rows, before, latest, self._ignored(), dearest)
 
@@ -132,7 +133,8 @@ class Pricing:
         """Rows that are too strong go first and alone, since they may be why others are left on the shelf."""
         places = {name: place for place, name in enumerate(self._scale.names)}
         rows, new = ranking.rows, sheet
-        strong, weak = (list(rows.index[rows["verdict"].isin(each)]) for each in ([verdicts.STRONG], WEAK))
+        strong, weak = (list(rows.index[rows["verdict"].isin(each)]) for each in (STRONG, WEAK))
+        group = [places[name] for name in ranking.group.names] if ranking.group else []
         # A new price moves the typical row too, so one that was set against the old one may be a little out.
         moved = [name for name, place in places.items() if sheet[place] != self._scale.now[place]]
         for names in (strong, weak[::-1], [name for name in moved if _is_off_centre(ranking, name)]):
@@ -140,29 +142,36 @@ class Pricing:
                 place = places[name]
                 is_missing = rows.loc[name, "verdict"] == verdicts.NEVER and not self._reach.is_chosen(place)
                 if outcomes.get(place) != HOPELESS and not is_missing:
-                    ticks, outcomes[place] = self._search(new, place, ranking, self._executor.games).fair(new[place])
+                    # The rows of a group hide each other's worth, so each is priced with the others off the shelf.
+                    barred = tuple(other for other in group if other != place and place in group)
+                    search = self._search(new, place, ranking, self._executor.games, barred)
+                    ticks, outcomes[place] = search.fair(new[place])
                     new = _with(new, place, self._scale.now[place] if outcomes[place] == HOPELESS else ticks)
             if new != sheet:
                 break
         return new
 
-    def _search(self, sheet: Sheet, place: int, ranking: RowRanking, games: int) -> RowSearch:
+    def _search(self, sheet: Sheet, place: int, ranking: RowRanking, games: int, barred: Places = ()) -> RowSearch:
         line = ranking.lines.get(ranking.variants[self._scale.names[place]].method) or ranking.lines[REMOVED]
-        return RowSearch(functools.partial(self._point, sheet, place, ranking, games), self._scale, line, ranking.sign)
+        at = functools.partial(self._point, sheet, place, barred, ranking, games)
+        return RowSearch(at, self._scale, line, ranking.sign)
 
-    def _point(self, sheet: Sheet, place: int, ranking: RowRanking, games: int, ticks: int) -> Point:
-        key = place, _with(sheet, place, ticks)
+    def _point(self, sheet: Sheet, place: int, barred: Places, ranking: RowRanking, games: int, ticks: int) -> Point:
+        key = place, _with(sheet, place, ticks), barred
         if key not in self._points:
             self._points[key] = self._measured(*key, ranking, games)
         return self._points[key]
 
-    def _measured(self, place: int, sheet: Sheet, ranking: RowRanking, games: int) -> Point:
+    def _measured(self, place: int, sheet: Sheet, barred: Places, ranking: RowRanking, games: int) -> Point:
         try:
             plan = self._plan(sheet)
         except InputError:
             return Point(ABSENT, UNKNOWN)  # the game refuses this price
         name = self._scale.names[place]
         executor = replace(self._executor, games=games, seed=self._executor.fresh_seed("search"))
+        if barred:
+            variants = RowVariants(executor, plan, self._scale.table, self._reach, self._stake)
+            plan = variants.without([variants[other] for other in barred], range(plan.seats))
         study = RowStudy(executor, plan, self._scale.table, self._reach, self._stake, [place])
         if (line := ranking.lines.get(study.variants[name].method)) is None:
             return Point(ABSENT, UNKNOWN)
@@ -179,15 +188,15 @@ class Pricing:
             return Point(ABSENT, strength)
         if not (uptake := figures.uptake).chances:
             return Point(LIVE, strength)
-        takers = ranking.rows["takers"][ranking.rows["verdict"] != verdicts.UNTAKEN].dropna()
+        takers = ranking.rows["seekers"][ranking.rows["verdict"] != verdicts.UNTAKEN].dropna()
         seldom = min(SELDOM, OF_USUAL * takers.median()) if len(takers) else SELDOM
         return Point(
-            LIVE if uptake.takers > seldom * uptake.chances else DECLINED, strength, uptake.takes / uptake.offers
+            LIVE if uptake.seekers > seldom * uptake.chances else DECLINED, strength, uptake.takes / uptake.offers
         )
 
     def _ignored(self) -> list[str]:
         taken: dict[int, dict[int, float]] = {}
-        for (place, sheet), point in self._points.items():
+        for (place, sheet, _), point in self._points.items():
             if not math.isnan(point.taken):
                 taken.setdefault(place, {})[sheet[place]] = point.taken
         ends = {place: (each[min(each)], each[max(each)]) for place, each in taken.items() if len(each) > 2}

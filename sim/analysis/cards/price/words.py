@@ -50,12 +50,9 @@ def sentence(found: Prices) -> str:
         sentences.append(f"One step of {column} is too coarse to put {quoted(names)} in line: the nearest is given.")
     if names := by_outcome.get(KNIFE_EDGE):
         sentences.append(f"For {quoted(names)}, one step of {column} lies between too strong and seldom taken.")
-    if group := found.after.group:
-        sentences.append(
-            f"{quoted(group.names)} are too strong as a group, and each hides the rest, so none can be priced alone. "
-            f"Change the {column} of all but one until players leave them, and run this again."
-        )
-    if names := [name for name in by_outcome.get(UNPRICED, []) if not group or name not in group.names]:
+    if group := found.before.group:
+        sentences.append(f"{quoted(group.names)} are too strong as a group, so changing only some would do little.")
+    if names := by_outcome.get(UNPRICED):
         sentences.append(f"{quoted(names)} cannot be judged; `components` says why.")
     if not sentences and open_rows == len(rows):
         sentences.append(f"Cannot tell yet whether any {column} should change.")

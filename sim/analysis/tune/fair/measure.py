@@ -71,7 +71,7 @@ class Evened:
             rows.append(
                 levers
                 | self.space.names(look.point)
-                | {"stage": "confirm" if look.deals else "search", "distance": self.space.distance(look.point)}
+                | {"stage": "confirm" if look.confirms else "search", "distance": self.space.distance(look.point)}
                 | {"worst_share": max(edge for is_share, edge in edges if is_share)}
                 | {"worst_pairing": max((edge for is_share, edge in edges if not is_share), default=0.0)}
                 | {"chosen": look is self.best}

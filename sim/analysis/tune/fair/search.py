@@ -5,12 +5,12 @@ import contextlib
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.analysis.core.contests import yardstick
+from sim.analysis.core.contests import has_rivals, share_of_wins, yardstick
 from sim.analysis.core.differences import standard_error, widened
 from sim.analysis.core.lineups import Fixtures, Meeting, Standing, fixtures_for, meet
 from sim.analysis.core.rosters import Roster
@@ -33,7 +33,9 @@ IN_A_ROUND = 6
 STALE = 0.1  # added to a setting's loss for each round that has begun from it
 SURE, HOPEFUL = 0.7, 0.9  # of the limits
 MOST_CONFIRMED, MOST_DOUBLINGS = 2, 2  # in a stage, and for a close call
+TRIMS, WORTH_A_LOOK = 4, 1.4  # tries at a smaller change; and how far out one may seem, in limits
 MOST_FOR_ALL, MOST_FOR_ENDS = 64, 8  # settings, to try them all; levers, to try long steps too
+TRIM_WORTH = 0.1  # in limits, for taking back a move across a whole range
 MUCH_ALIKE = 0.5  # of the differences between the entrants
 PLANS_IN_HAND = 2000
 
@@ -47,7 +49,7 @@ class Stage(NamedTuple):
 
 
 # Entrants that are alike are even, but dull. So that is the last resort, and the search then works back from it.
-STAGES = (Stage((0.4, 0.6), 8, 0.01), Stage((0.76,), 8, 0.015), Stage((1,), 3, 0.06))
+STAGES = (Stage((), 5, 0.02), Stage((0.4, 0.6), 7, 0.01), Stage((0.76,), 6, 0.015), Stage((1,), 3, 0.06))
 
 
 class Reading(NamedTuple):
@@ -81,12 +83,13 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Look:
-    """A setting's games at every table. `deals` is 0 for those of the search, and its own number for fresh ones."""
+    """A setting's games at every table. Looks with the same number of `deals` play the same ones."""
 
     point: Point
     deals: int
     readings: list[Reading]
     endings: list[Tally]
+    confirms: bool = False
 
     @property
     def holds(self) -> bool:
@@ -122,7 +125,7 @@ class FairSearch:
 
     def _fixtures(self, plan: Plan) -> Fixtures:
         if not (judged_by := yardstick(plan)).metric.is_rate:
-            judged_by = yardstick(plan, "won")
+            judged_by = share_of_wins(plan) if has_rivals(plan) else yardstick(plan, "won")
         return fixtures_for(plan, self.roster, judged_by, self.executor.fresh_seed("line-ups"))
 
     def _contests(self, point: Point, deals: int | None = None) -> list[Fixtures]:
@@ -164,8 +167,8 @@ class FairSearch:
     @property
     def seconds_for_each_game(self) -> float:
         """About how long the longest search takes for each of `games`."""
-        rounds = 0 if self.can_try_all else sum(stage.rounds for stage in STAGES)
-        playings = (len(self.screen()) + rounds * (IN_A_ROUND + 1)) / LOOK + len(STAGES) + 3
+        rounds = 0 if self.can_try_all else sum(stage.rounds for stage in STAGES) + TRIMS
+        playings = (len(self.screen()) + rounds * (IN_A_ROUND + 1)) / LOOK + len(STAGES) + TRIMS + 2
         return playings * sum(each.seconds_for_each_game() for each in self.contests)
 
     def best(self) -> tuple[Look, Look]:
@@ -180,7 +183,7 @@ class FairSearch:
             self._look(space.between(space.start, alike, share) for share in stage.towards_alike)
             self._search(stage, is_last=stage is STAGES[-1])
             if look := self._first_confirmed():
-                return start, look
+                return start, self._trimmed(look)
         self._nearest(self._points())
         return start, min(self._confirmed.values(), key=lambda look: (not look.holds, miss(look.weighted)))
 
@@ -189,7 +192,7 @@ class FairSearch:
         return self._nearest([point for point in self._points() if self.space.differences_kept(point) >= MUCH_ALIKE])
 
     def _nearest(self, points: Sequence[Point]) -> Look:
-        return self._confirm(points[int(np.argmin(self._model(STAGES[0].cost_of_a_step).losses(points)))])
+        return self._confirm(points[int(np.argmin(self._model(STAGES[1].cost_of_a_step).losses(points)))])
 
     def _search(self, stage: Stage, is_last: bool) -> None:
         centres = collections.Counter[Point]()
@@ -218,6 +221,44 @@ class FairSearch:
                 return look
         return None
 
+    def _trimmed(self, even: Look) -> Look:
+        """The smallest change that still holds, found by taking back parts of one that does."""
+        distance, failures = self.space.distance, 0
+        for _ in range(TRIMS):
+            self._look(self._ways_back(even.point), len(self.looks))
+            # A setting's own games count too: where entrants are alike they are exact, and the model blurs that.
+            points, seen = self._points(), {look.point: np.abs(look.offs).max() for look in self.looks}
+            guesses = zip(points, self._worst(self._model(), points), strict=True)
+            hopeful = {
+                point: worst
+                for point, guess in guesses
+                if (worst := (guess + min(guess, seen[point])) / 2 if seen[point] else 0) <= HOPEFUL
+                and point not in self._confirmed
+                and distance(point) < distance(even.point)
+            }
+            if not hopeful:
+                break
+            # After each failure, a surer setting counts for more against a smaller one.
+            point = min(hopeful, key=lambda each: distance(each) / distance(even.point) + failures * hopeful[each])
+            if (look := self._confirm(point)).holds:
+                even = look
+            else:
+                failures += 1
+        return even
+
+    def _ways_back(self, point: Point) -> list[Point]:
+        """Ever smaller changes. Each takes back, wholly or by half, the move that the model says is least needed."""
+        space, model, ways = self.space, self._model(), list[Point]()
+        while point != space.start:
+            undone = [space.at(point, place, space.start[place]) for place in sorted(space.moved(point))]
+            halved = [space.between(point, each, 0.5) for each in undone]
+            back = [each for each in dict.fromkeys(undone + halved) if space.distance(each) < space.distance(point)]
+            if not back or (worst := self._worst(model, back)).min() > WORTH_A_LOOK or len(ways) > 4 * len(point):
+                break
+            saved = np.array([space.distance(point) - space.distance(each) for each in back])
+            ways.append(point := back[int(np.argmin(np.maximum(worst, SURE) - TRIM_WORTH * saved))])
+        return ways[:: math.ceil(len(ways) / IN_A_ROUND) or 1]
+
     def _points(self) -> list[Point]:
         return list(dict.fromkeys(look.point for look in self.looks))
 
@@ -244,7 +285,7 @@ class FairSearch:
         if point not in self._confirmed:
             for doublings in range(MOST_DOUBLINGS + 1):
                 (look,) = self._play({point: self._contests(point)}, self.executor.games << doublings, len(self.looks))
-                self.looks.append(look)
+                self.looks.append(look := replace(look, confirms=True))
                 if look.holds or np.abs(look.offs).max() > 1:
                     break
             self._confirmed[point] = look
