@@ -42,7 +42,8 @@ STRONG = (verdicts.STRONG, verdicts.STRONG_GROUP)
 WEAK = (verdicts.WEAK, verdicts.UNTAKEN, verdicts.NEVER)
 JUDGED = (*STRONG, verdicts.WEAK, verdicts.IN_LINE, verdicts.TOO_FEW, verdicts.UNTAKEN)
 
-Sheet = Places = tuple[int, ...]
+Sheet = tuple[int, ...]
+Places = tuple[int, ...]
 
 
 @dataclass(frozen=True)
