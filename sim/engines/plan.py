@@ -154,10 +154,10 @@ class Plan:
 
     @property
     def sources(self) -> dict[str, Source]:
-        """Where each dial's value came from. One that an audience sets is assumed, and is not varied."""
+        """Where each dial's value came from. One that an audience sets is assumed, over the audience's own range."""
         sources = {name: dial.source for name, dial in self.game.all_dials.items()}
         if audience := self.game.audience_in(self.values):
-            sources |= dict.fromkeys(audience.dials, Source("assumed", audience.about))
+            sources |= {name: audience.source_of(name) for name in audience.dials}
         sources |= dict.fromkeys(self.edited, YOURS)
         if self.fitted:
             note = f"Fitted to {self.fitted.plays:,} of your plays, whose doubt goes with it."

@@ -118,7 +118,7 @@ def bars(ax: Axes, table: pd.DataFrame, names: str, label: str, *, by: str | Non
             end = max(row.high if np.isfinite(row.high) else row.estimate, 0)
             ax.annotate(text, (end, place), (4, 0), textcoords="offset points", va="center", fontsize=8.5)
     ax.set_yticks(range(len(order)), [plain(name) for name in order])
-    ax.set_ylim(len(order) - 0.5, -0.5)
+    ax.set_ylim(max(len(order), 1) - 0.5, -0.5)
     ax.margins(x=0.12)
     _scale(ax, "x", label, percent)
     if percent:

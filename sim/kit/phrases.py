@@ -90,6 +90,16 @@ def amount(value: Estimate | float, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if size == "1" else f"{size} {plural or noun + 's'}"
 
 
+def tenths(value: Estimate | float, noun: str = "") -> str:
+    """A figure that is set against an aim, to one decimal, so that it reads the same in a sentence and on a chart.
+
+    >>> tenths(24.5, "minute"), tenths(7.04), tenths(481.26, "second")
+    ('24.5 minutes', '7', '481 seconds')
+    """
+    size = rounded(with_doubt(value)[0], 0.1)
+    return f"{size} {noun}{'' if size == '1' else 's'}" if noun else size
+
+
 IN_EVERY_FIGURE = (
     "as games that nobody won, and in averages as they stood when stopped, so true lengths and changes in them "
     "may be much larger"

@@ -1,37 +1,33 @@
-"""A chapter's verdicts on its game's aims, each for its audience, and what to do about the most pressing."""
+"""Whom a chapter is for, and its verdicts on the game's aims."""
 
-from typing import Any, NamedTuple
+import contextlib
+from dataclasses import replace
+from typing import NamedTuple
 
 from sim.analysis.core.bands import HIGH, HOLDS, LOW, OPEN, Band, stated_aims
+from sim.analysis.worlds.influence import Ranking, rankings
 from sim.analysis.worlds.sensitivity import Worlds
-from sim.analysis.worlds.verdicts import Verdict, judge, verdicts
-from sim.analysis.worlds.words import record_of
+from sim.analysis.worlds.verdicts import Verdict, verdicts
 from sim.engines.plan import Plan
 from sim.engines.standings import seat_columns
 from sim.execution.metrics import metric_named
+from sim.execution.reducers import Tally
 from sim.kit.declaring.description import AUDIENCE
 from sim.kit.declaring.intents import Aim
 from sim.kit.declaring.sources import assumed
+from sim.kit.errors import InputError
 from sim.scenario.planning import changed
 
 FAIR_WITHIN = 0.05
 
 
 class JudgedAim(NamedTuple):
-    """A verdict, the audience that it was judged for, and whether the aim was meant for them."""
+    """A verdict, the plan that it is on, whether the aim was meant for its players, and any ranking of the inputs."""
 
     verdict: Verdict
-    audience: str
+    plan: Plan
     meant: bool
-
-    def record(self) -> dict[str, Any]:
-        source = self.verdict.band.aim.source
-        return record_of(self.verdict) | {
-            "source": source.label,
-            "note": source.note,
-            "meant": self.meant,
-            "audience": self.audience,
-        }
+    ranking: Ranking | None
 
 
 def aims_of(plan: Plan) -> list[Band]:
@@ -47,39 +43,49 @@ def aims_of(plan: Plan) -> list[Band]:
     return [Band.read(metric_named(plan.columns, f"payoff_{seat}"), aim) for seat in range(plan.seats)]
 
 
-def _for_audience(plan: Plan, aim: Aim) -> tuple[str, bool]:
-    """Whom to judge an aim for, and whether that is whom it was meant for. What the user set comes first."""
-    if plan.game.audience_in(plan.values):
-        return plan.values[AUDIENCE], aim.audience in ("", plan.values[AUDIENCE])
-    audience = plan.game.audiences.get(aim.audience)
-    free = audience and AUDIENCE in plan.values and not plan.edited & set(audience.dials)
-    if audience and free and (audience.policy is None or plan.policy_names == plan.game.default_policy):
-        return aim.audience, True
-    return "", not aim.audience
+def audience_of(plan: Plan) -> str:
+    """The name of the plan's audience; empty if it has none."""
+    return plan.values[AUDIENCE] if plan.game.audience_in(plan.values) else ""
 
 
-def audience_plan(plan: Plan, audience: str) -> Plan:
-    return changed(plan, {AUDIENCE: audience}) if audience and audience != plan.values[AUDIENCE] else plan
+def audiences_aimed_at(plan: Plan) -> list[Plan]:
+    """The plan for each audience that an aim names, in their order. None if the user has said who plays."""
+    found = []
+    for name in dict.fromkeys(band.aim.audience for band in aims_of(plan)):
+        audience = plan.game.audiences.get(name)
+        if not audience or hasattr(plan.game.dials, AUDIENCE) or audience_of(plan) or plan.edited & set(audience.dials):
+            continue
+        if audience.policy is None or plan.policy_names == plan.game.default_policy:
+            with contextlib.suppress(InputError):  # such as a policy for each of another number of seats
+                found.append(changed(plan, {AUDIENCE: name}))
+    return found
 
 
-def judged_aims(worlds: Worlds) -> list[JudgedAim]:
-    """The most pressing comes first. `worlds` are those of the chapter's own scenario."""
-    plan = worlds.plans[0]
-    groups: dict[str, dict[Band, tuple[Band, bool]]] = {}
-    for band in aims_of(plan):
-        audience, meant = _for_audience(plan, band.aim)
-        if meant or band not in groups.setdefault(audience, {}):
-            groups.setdefault(audience, {})[band] = band, meant
-    judged = []
-    for audience, group in groups.items():
-        bands, theirs = [band for band, _ in group.values()], audience_plan(plan, audience)
-        found = verdicts(worlds, bands) if theirs is plan else judge(theirs, bands, worlds.executor)
-        judged += [
-            JudgedAim(verdict, audience, meant) for verdict, (_, meant) in zip(found, group.values(), strict=True)
-        ]
-    return sorted(judged, key=lambda each: _pressing(each.verdict))
+def aims_at(plan: Plan) -> dict[Band, bool]:
+    """The aims to hold the plan to, and whether each is meant for its players. Others' serve where they have none."""
+    stated = aims_of(plan)
+    own = [band for band in stated if band.aim.audience in ("", audience_of(plan))]
+    borrowed = [band for band in stated if band.metric not in [each.metric for each in own]]
+    return dict.fromkeys(own, True) | dict.fromkeys(borrowed, False)
 
 
-def _pressing(verdict: Verdict) -> tuple[int, float]:
+def judged_aims(worlds: Worlds, tally: Tally, aims: dict[Band, bool], *, leading: bool) -> list[JudgedAim]:
+    """The most pressing comes first. `tally` gives the figures to quote.
+
+    The inputs are ranked for each verdict that is in doubt and, if these are `leading`, for the first.
+    """
+    plain = sorted(verdicts(worlds, list(aims), {}), key=lambda each: _pressing(each, aims[each.band]))
+    wanted = [each for each in plain if each.spread.varies and (not each.sure or (leading and each is plain[0]))]
+    names = list(dict.fromkeys(each.band.metric.name for each in wanted))
+    ranked = rankings(worlds, names) if names else {}
+    return [
+        JudgedAim(replace(each, given=tally[name]), worlds.plans[0], aims[each.band], ranked.get(name))
+        for each in verdicts(worlds, [each.band for each in plain], ranked)
+        for name in [each.band.metric.name]
+    ]
+
+
+def _pressing(verdict: Verdict, meant: bool) -> tuple[bool, int, float]:
+    """An aim that was stated for other players comes last, unless it is missed."""
     way = {LOW: -1, HIGH: -1, OPEN: 0, HOLDS: 1}[verdict.side]
-    return way * (1 + verdict.sure), verdict.shares[HOLDS].estimate
+    return not meant and way >= 0, way * (1 + verdict.sure), verdict.shares[HOLDS].estimate

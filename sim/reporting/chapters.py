@@ -14,27 +14,26 @@ from nbclient.exceptions import CellExecutionError
 
 from sim.execution.batch_cache import code_key, plan_key
 from sim.execution.workers import Workers
-from sim.inputs.dials import brief
 from sim.inputs.portable import path_from
-from sim.reporting.definition import Chapter
+from sim.reporting.aims import audience_of, audiences_aimed_at
+from sim.reporting.definition import Chapter, tags
 from sim.reporting.executing import kernel_for
 from sim.reporting.pictures import put_pictures_inside
+from sim.reporting.records import inputs_record
 from sim.reporting.side_files import keep_files_read
 from sim.scenario.keeping import whole_scenario
-from sim.scenario.provenance import input_records
 from sim.scenario.scenario import scenario_of
 
 INJECTED = "injected-parameters"
 NOTEBOOK = "notebook.ipynb"
 
 
-def tags(cell: Any) -> list[str]:
-    return list(cell.get("metadata", {}).get("tags", []))
-
-
-def _parameters(scenario: str, seed: int, games: int | None) -> str:
-    lines = ["import sim", "", f"scenario = sim.Scenario.load({scenario!r})", f"seed = {seed}"]
-    return "\n".join([*lines, *[f"games = {games}"] * bool(games)])
+def _parameters(chapter: Chapter, file: str, seed: int) -> str:
+    scenario = f"sim.Scenario.load({file!r})"
+    if chapter.follows_verdict and (aimed_at := audiences_aimed_at(chapter.plan)):
+        scenario += f".replace(audience={audience_of(aimed_at[0])!r})"
+    games = [f"games = {chapter.effort.games}"] if chapter.effort.games else []
+    return "\n".join(["import sim", "", f"scenario = {scenario}", f"seed = {seed}", *games])
 
 
 def _prepared(chapter: Chapter, folder: Path, seed: int) -> tuple[Any, Any]:
@@ -44,7 +43,7 @@ def _prepared(chapter: Chapter, folder: Path, seed: int) -> tuple[Any, Any]:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
-    source = _parameters(str(folder / "scenario.toml"), seed, chapter.effort.games)
+    source = _parameters(chapter, str(folder / "scenario.toml"), seed)
     injected = nbformat.v4.new_code_cell(source, metadata={"tags": [INJECTED]})
     place = next((index + 1 for index, cell in enumerate(notebook.cells) if "parameters" in tags(cell)), 0)
     notebook.cells.insert(place, injected)
@@ -67,6 +66,7 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
         "seed": seed,
         "precision": chapter.effort.precision,
         "games": chapter.effort.games,
+        "quoted_games": chapter.games if chapter.follows_verdict else None,
         "targets": dict(chapter.targets),
         "jobs": workers.jobs,
         "cluster": workers.cluster,
@@ -112,7 +112,7 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
     put_pictures_inside(notebook, chapter.folder)
     home = keep_files_read(chapter.folder, folder)
     for place in {folder, home}:
-        injected.source = _parameters(path_from(place, folder / "scenario.toml"), seed, chapter.effort.games)
+        injected.source = _parameters(chapter, path_from(place, folder / "scenario.toml"), seed)
         (place / NOTEBOOK).write_text(nbformat.writes(notebook), encoding="utf-8")
     record = _record(chapter, folder, failure, time.monotonic() - started)
     return record | {"notebook": (home / NOTEBOOK).relative_to(folder.parent).as_posix()}
@@ -135,14 +135,16 @@ def _record(chapter: Chapter, folder: Path, failure: str, seconds: float) -> dic
         "code": code_key(plan),
         "rules_version": plan.game.version,
         "policy": plan.policy_names,
-        "audience": plan.values["audience"] if plan.game.audience_in(plan.values) else "",
-        "inputs": {record.pop("dial"): record | {"value": brief(record["value"])} for record in input_records(plan)},
+        "audience": audience_of(plan),
+        "inputs": inputs_record(plan),
         "headline": list(plan.headline),
         "games": measured.get("games", 0),
         "cautions": list(dict.fromkeys([*plan.remarks, *measured.get("cautions", [])])),
         "held": measured.get("held", []),
         "verdicts": measured.get("verdicts", []),
         "advice": measured.get("advice", ""),
+        "story": measured.get("story"),
+        "follows_verdict": chapter.follows_verdict,
         "minimum_change": chapter.effort.minimum_change,
         "metrics": metrics,
         "targets": [

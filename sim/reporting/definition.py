@@ -23,6 +23,11 @@ from sim.scenario.planning import changed, plan_from
 from sim.scenario.scenario import Scenario, plan_of
 
 FORMAT = 1
+FOR_AUDIENCE = "audience"  # a tag on the parameters cell
+
+
+def tags(cell: Any) -> list[str]:
+    return list(cell.get("metadata", {}).get("tags", []))
 
 
 def _number(low: float, high: float, *, whole: bool = False) -> BeforeValidator:
@@ -73,6 +78,21 @@ class Chapter:
     folder: Path  # where the notebook runs
     targets: Mapping[str, tuple[float, float]]
     effort: Effort
+
+    @property
+    def _parameters(self) -> list[Any]:
+        return [cell for cell in self.notebook.cells if "parameters" in tags(cell)]
+
+    @property
+    def games(self) -> int | None:
+        """Those behind each figure of the notebook, if it or the report file names a number."""
+        typed = re.search(r"^games = (\d[\d_]*) *(#|$)", "\n".join(cell.source for cell in self._parameters), re.M)
+        return self.effort.games or (int(typed[1]) if typed else None)
+
+    @property
+    def follows_verdict(self) -> bool:
+        """Whether the notebook asks to be played for the audience of the verdict."""
+        return any(FOR_AUDIENCE in tags(cell) for cell in self._parameters)
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,13 @@ def _is_whole(chapter: Record) -> bool:
         {"key", "code", "policy", "rules_version"} <= chapter.keys()
         and all({"hash", "value"} <= each.keys() for each in chapter["inputs"].values())
         and all(isinstance(each, int | float) for one in chapter["metrics"].values() for each in estimate_in(one))
+        and all(isinstance(each, int | float) for one in _told(chapter).values() for each in estimate_in(one))
         and all(isinstance(name, str) for name in _flagged(chapter))
     )
+
+
+def _told(chapter: Record) -> Record:
+    return dict(chapter["story"]["figures"]) if chapter.get("story") else {}
 
 
 def _flagged(chapter: Record) -> list[str]:

@@ -4,10 +4,8 @@ import json
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from sim.analysis.core.bands import HOLDS, OPEN, Band
-from sim.analysis.worlds.assumptions.measure import spread_table
 from sim.analysis.worlds.sensitivity import Worlds
 from sim.analysis.worlds.verdicts import verdicts
 from sim.analysis.worlds.words import record_of
@@ -18,21 +16,17 @@ from sim.execution.reducers import ALL, Tally
 from sim.execution.sizing import DefaultGameCount, sized
 from sim.execution.workers import Workers, set_default_workers, workers_for
 from sim.kit.intervals import Z
-from sim.reporting.advice import advice_on
-from sim.reporting.aims import judged_aims
+from sim.reporting.aims import aims_of
 from sim.reporting.definition import Effort
 from sim.reporting.phone import show_charts_at_both_widths
+from sim.reporting.records import metrics_record, story_record
 from sim.reporting.side_files import LISTING, note_files_read
+from sim.reporting.story import story_of
 from sim.results.result import Result, run
 from sim.scenario.scenario import Scenario, plan_of
 
 ANY_WAIT = DefaultGameCount(10**7)
 WORLD_GAMES, WORLD_RUNS = DefaultGameCount(10_000), 8
-
-
-def finite(value: float) -> float | None:
-    """JSON has no infinity and no NaN."""
-    return float(value) if math.isfinite(value) else None
 
 
 def status_of(band: Band, tally: Tally) -> str:
@@ -58,42 +52,33 @@ def measure(
     seed: int,
     precision: float,
     games: int | None,
+    quoted_games: int | None,
     targets: dict[str, Sequence[float]],
     jobs: int | None,
     cluster: str | None,
     batches: str,
 ) -> None:
-    """Write games.parquet and measured.json, and make the kernel ready for the notebook."""
+    """Write games.parquet and measured.json, and make the kernel ready for the notebook.
+
+    Targets and the history stand on the scenario as set, played to the `precision`. The page tells the story.
+    """
     set_default_workers(Workers(jobs, cluster, Path(batches), quiet=True))
     scenario = Scenario.load(Path(folder, "scenario.toml"))
     plan, result = plan_of(scenario), _headline_run(scenario, precision, seed)
     result.save(Path(folder, "games.parquet"))
-    names = [*plan.headline, *targets, ALL]
+    names = [*plan.headline, *targets, *(band.metric.name for band in aims_of(plan)), ALL]
     tally = result._tally(names)
     executor = Executor(min(games or sized(WORLD_GAMES, plan, WORLD_RUNS), len(result.games)), seed, workers_for(None))
     worlds = Worlds((plan,), executor, names)
-    spread = spread_table(plan, worlds.adopt(tally))
-    metrics: dict[str, Any] = {
-        name: {
-            **{key: finite(value) for key, value in tally[name]._asdict().items()},
-            "n": tally[name].n,
-            "rate": metric.is_rate,
-            "about": metric.about,
-            "label": metric.label,
-            "printed": metric.printed,
-            **{part: finite(spread.loc[name, part]) for part in ("assumed_low", "assumed_high", "typical")},
-        }
-        for name, metric in tally.metrics.items()
-    }
-    judged = judged_aims(worlds)
+    worlds.adopt(tally)
+    story = story_of(worlds, tally, quoted_games)
     bands = [Band.read(metric_named(plan.columns, name), ends) for name, ends in targets.items()]
     measured = {
         "games": len(result.games),
-        "metrics": metrics,
+        "metrics": metrics_record(worlds, result._tally([*plan.headline, *targets, ALL])),
         "cautions": [caution for caution in (tally.unfinished(), *result.manifest["cautions"]) if caution],
         "held": worlds.held,
-        "verdicts": [each.record() for each in judged],
-        "advice": advice_on(plan, judged, executor) if judged else "",
+        **story_record(story, plan),
         "targets": {
             band.metric.name: {"status": status_of(band, tally), "over_worlds": record_of(verdict)}
             for band, verdict in zip(bands, verdicts(worlds, bands), strict=True)

@@ -1,6 +1,7 @@
 """From an executed notebook to the HTML of a chapter, and to the findings and tables in it."""
 
 import base64
+import collections
 import html
 import json
 import re
@@ -13,12 +14,13 @@ import mistune
 import pandas as pd
 
 from sim.kit.finding import FINDING_TYPE
-from sim.reporting.chapters import tags
+from sim.reporting.definition import tags
 from sim.reporting.pictures import PHONE_TYPE
 from sim.results.storage import write_csv
 
 WIDGET_VIEW, WIDGET_STATE = (f"application/vnd.jupyter.widget-{part}+json" for part in ("view", "state"))
 HIDDEN, FOLDED, FINDING = "notebook-only", "folded", "finding"
+WORDS_IN_A_NAME = 12  # of a question, for the file that answers it
 
 _markdown = mistune.create_markdown(
     renderer=mistune.HTMLRenderer(escape=True, allow_harmful_protocols=["data:image/"]),
@@ -28,8 +30,12 @@ _markdown = mistune.create_markdown(
 
 @dataclass
 class Body:
-    """`shown` and `folded` are the HTML of the sections in view, and of those that open on a click."""
+    """`shown` and `folded` are the HTML of the sections in view, and of those that open on a click.
 
+    `intro` is the text under the notebook's title, which opens the chapter.
+    """
+
+    intro: str = ""
     shown: list[str] = field(default_factory=list)
     folded: list[str] = field(default_factory=list)
     findings: list[dict[str, str]] = field(default_factory=list)
@@ -46,7 +52,7 @@ def chapter_body(notebook: Any, slug: str, folder: Path) -> Body:
     """Code is left out. Each finding's table is written to the chapter's folder, and linked."""
     body, question, anchor, tables = Body(), "", slug, 0
     widgets = notebook.metadata.get("widgets", {}).get(WIDGET_STATE, {}).get("state", {})
-    parts = body.shown
+    parts, names = body.shown, collections.Counter[str]()
     for index, cell in enumerate(notebook.cells):
         if HIDDEN in tags(cell):
             continue
@@ -61,14 +67,20 @@ def chapter_body(notebook: Any, slug: str, folder: Path) -> Body:
                 parts.append(f"<details><summary>{html.escape(headings[0].replace('`', ''))}</summary>")
                 text = re.sub(r"^#+ .*", "", text, count=1, flags=re.M)
             lowered = re.sub(r"<(/?)h([1-5])>", lambda tag: f"<{tag[1]}h{int(tag[2]) + 1}>", str(_markdown(text)))
-            parts.append(f'<div id="{slug}--{index}">{lowered}</div>')
+            if index == 0 and not headings:
+                body.intro = lowered
+            else:
+                parts.append(f'<div id="{slug}--{index}">{lowered}</div>')
         for output in _with_widgets_opened(cell.get("outputs", []), widgets):
             parts.append(_with_phone_picture(_as_html(output, question), output.get("data", {}).get(PHONE_TYPE)))
             if finding := output.get("data", {}).get(FINDING_TYPE):
                 tables += 1
                 split, file = json.loads(finding["table"]), folder / f"table-{tables}.csv"
                 write_csv(pd.DataFrame(split["data"], columns=split["columns"]), file)
-                link = download(file.read_bytes(), f"{slug}-{file.name}", "These figures as CSV")
+                name = "-".join([slug, *(re.findall(r"[^\W_]+", question.lower())[:WORDS_IN_A_NAME] or [file.stem])])
+                names[name] += 1
+                name += f"-{names[name]}" if names[name] > 1 else ""
+                link = download(file.read_bytes(), f"{name}.csv", "These figures as CSV")
                 parts.append(f'<p class="data">{link}</p>')
                 if FINDING in tags(cell):
                     body.findings.append({"question": question, "answer": finding["sentence"], "anchor": anchor})

@@ -1,6 +1,6 @@
 """The report as one HTML file that needs nothing else to open."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +17,19 @@ TREND_RUNS = 60
 WIDTH, HEIGHT, MARGIN = 120, 28, 3
 
 
-def trend(records: Sequence[Record], name: str) -> dict[str, str] | None:
+def _told_before(history: Sequence[Record], chapter: Record) -> list[Record]:
+    """The figures of each run, this one last, that told the chapter for the same audience."""
+
+    def audience(record: Record) -> str:
+        return str((record.get("story") or record).get("audience", ""))
+
+    records = [*(record for _, record in earlier_records(history, chapter)), chapter]
+    return [wording.figures(record) for record in records if audience(record) == audience(chapter)]
+
+
+def trend(runs: Sequence[Record], name: str) -> dict[str, str] | None:
     """The points of a small chart of one metric over the runs, with its interval as a band."""
-    points = [record["metrics"][name] for record in records[-TREND_RUNS:] if name in record["metrics"]]
+    points = [figures[name] for figures in runs[-TREND_RUNS:] if name in figures]
     points = [point for point in points if point["low"] is not None and point["estimate"] is not None]
     if len(points) < 2:
         return None
@@ -37,25 +47,29 @@ def trend(records: Sequence[Record], name: str) -> dict[str, str] | None:
     }
 
 
-def gauge(verdict: Record) -> dict[str, Any] | None:
-    """Where a verdict's band, its worlds and its typical value lie along a scale, as percentages of its length."""
-    if verdict["typical"] is None:
-        return None
-    ends = [verdict[key] for key in ("low", "high", "range_low", "range_high", "typical") if verdict[key] is not None]
-    margin = 0.25 * (max(ends) - min(ends)) or 0.1 * abs(ends[0]) or 1.0
-    left = max(min(ends) - margin, 0) if min(ends) >= 0 else min(ends) - margin
-    right = min(max(ends) + margin, 1) if verdict["rate"] else max(ends) + margin
-    ticks = [tick for tick in MaxNLocator(4).tick_values(left, right) if left - 1e-9 <= tick <= right + 1e-9]
+class Scale:
+    """Where a verdict's band and some values lie along a scale, as percentages of its length."""
 
-    def at(value: float | None, otherwise: float = 0) -> float:
-        return otherwise if value is None else round(100 * (value - left) / (right - left), 2)
+    def __init__(self, verdict: Record, values: Iterable[float | None]) -> None:
+        ends = [end for end in (verdict["low"], verdict["high"], *values) if end is not None]
+        margin = 0.15 * (max(ends) - min(ends)) or 0.1 * abs(ends[0]) or 1.0
+        self._left = max(min(ends) - margin, 0) if min(ends) >= 0 else min(ends) - margin
+        self._right = min(max(ends) + margin, 1) if verdict["rate"] else max(ends) + margin
+        name, size = verdict["unit"] or (("%", 0.01) if verdict["rate"] else ("", 1))
+        ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(self._left / size, self._right / size)
+        self.ticks = [
+            (self.at(tick * size), f"{tick:z,.6g}{'%' if name == '%' else ''}")
+            for tick in ticks
+            if self._left - 1e-9 <= tick * size <= self._right + 1e-9
+        ]
+        self.aim = self.stretch(verdict["low"], verdict["high"])
 
-    return {
-        "aim": (at(verdict["low"]), at(verdict["high"], 100)),
-        "worlds": (at(verdict["range_low"]), at(verdict["range_high"])),
-        "typical": at(verdict["typical"]),
-        "ticks": [(at(tick), f"{100 * tick:z.4g}%" if verdict["rate"] else f"{tick:z,.6g}") for tick in ticks],
-    }
+    def at(self, value: float) -> float:
+        return round(100 * (value - self._left) / (self._right - self._left), 2)
+
+    def stretch(self, low: float | None, high: float | None) -> tuple[float, float]:
+        """An open end runs off the scale."""
+        return 0 if low is None else self.at(low), 100 if high is None else self.at(high)
 
 
 def _scenario_link(folder: Path) -> str:
@@ -75,10 +89,10 @@ def render(summary: Record, bodies: Mapping[str, Body], history: Sequence[Record
     )
     trends: dict[str, Any] = {}
     for chapter in summary["chapters"]:
-        records = [*(record for _, record in earlier_records(history, chapter)), chapter]
-        trends[chapter["slug"]] = {name: trend(records, name) for name in chapter["metrics"]}
+        runs = _told_before(history, chapter)
+        trends[chapter["slug"]] = {name: trend(runs, name) for name in wording.figures(chapter)}
     files = {slug: _scenario_link(draft / slug) for slug in trends}
     again = command_line("boardsim", "report", out / summary["run"] / "manifest.json", "--out", out)
     return environment.get_template("report.html").render(
-        report=summary, bodies=bodies, trends=trends, say=wording, gauge=gauge, files=files, again=again
+        report=summary, bodies=bodies, trends=trends, say=wording, Scale=Scale, files=files, again=again
     )

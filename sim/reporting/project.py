@@ -18,7 +18,7 @@ from sim.kit.declaring.dials import Table
 from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError
 from sim.reporting.bundled import NOTEBOOKS, notebook_for
-from sim.reporting.chapters import tags
+from sim.reporting.definition import tags
 from sim.scenario.planning import plan_from
 from sim.scenario.registry import game_names
 

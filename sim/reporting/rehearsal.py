@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +15,6 @@ from sim.execution.workers import Workers, workers_for
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.intervals import Z
 from sim.reporting import history
-from sim.reporting.chapters import tags
 from sim.reporting.definition import Chapter, Definition
 from sim.reporting.executing import kernel_for
 from sim.reporting.publishing import Output
@@ -36,7 +34,7 @@ def rehearse(definition: Definition, output: Output, workers: Workers) -> Iterat
     total = 0.0
     for chapter in definition.chapters:
         pace = _games_a_second(chapter)
-        games = (Z / chapter.effort.precision) ** 2 / 4 + NOTEBOOK_RUNS * _notebook_games(chapter)
+        games = (Z / chapter.effort.precision) ** 2 / 4 + NOTEBOOK_RUNS * (chapter.games or 0)
         total += (seconds := games / pace / width + DRAWING_SECONDS)
         yield f"{chapter.name}: ready; {pace:,.0f} games a second on one core, so roughly {seconds:,.0f} s."
     yield f"Estimated time: roughly {total / 60:,.1f} minutes, or less where batches are kept. Nothing was published."
@@ -59,9 +57,3 @@ def _games_a_second(chapter: Chapter) -> float:
             if (taken := time.perf_counter() - started) > 0.05:
                 return games / taken
             games *= 4
-
-
-def _notebook_games(chapter: Chapter) -> int:
-    parameters = "\n".join(cell.source for cell in chapter.notebook.cells if "parameters" in tags(cell))
-    typed = re.search(r"^games = (\d[\d_]*)", parameters, re.M)
-    return chapter.effort.games or (int(typed[1]) if typed else 0)

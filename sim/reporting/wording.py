@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from markupsafe import Markup
+
 from sim.analysis.core.bands import HOLDS, OPEN
 from sim.kit.phrases import capital
 from sim.reporting.history import Record
@@ -20,7 +22,7 @@ def span(low: float | None, high: float | None, metric: Record) -> str:
 
 def over_assumptions(metric: Record) -> str:
     low, high = metric["assumed_low"], metric["assumed_high"]
-    return "no detectable change" if low is not None and low == high == metric["estimate"] else span(low, high, metric)
+    return "no detectable change" if low is not None and low == high else span(low, high, metric)
 
 
 def label(name: str, chapter: Record) -> str:
@@ -30,15 +32,37 @@ def label(name: str, chapter: Record) -> str:
 
 def headline(verdict: Record) -> str:
     """A verdict in a few words, and whom it is for: "Probably too hard for a family"."""
-    name = verdict["audience"]
-    return f"{verdict['words']} for {'a family' if name == 'family' else name}" if name else str(verdict["words"])
+    who = verdict.get("who", "a family" if verdict["audience"] == "family" else verdict["audience"])
+    return f"{verdict['words']} for {who}" if who else str(verdict["words"])
+
+
+def figures(chapter: Record) -> Record:
+    """Those that the page quotes. Summaries from before stories have only the scenario's as set."""
+    found: Record = chapter["story"]["figures"] if chapter.get("story") else chapter["metrics"]
+    return found
+
+
+def own_verdicts(chapter: Record) -> list[Record]:
+    """Those for the chapter's own audience."""
+    verdicts = chapter.get("verdicts") or []
+    return [each for each in verdicts if each["audience"] == verdicts[0]["audience"]]
+
+
+def linked(text: str) -> Markup:
+    """A source's note as HTML, with each web address as a link that shows its host."""
+    parts = re.split(r"(https?://[^\s<>\"']*[^\s<>\"'.,;:)])", text)
+    link = Markup('<a href="{}" rel="noreferrer">{}</a>')
+    return Markup().join(
+        link.format(part, part.split("/")[2].removeprefix("www.")) if place % 2 else part
+        for place, part in enumerate(parts)
+    )
 
 
 def answer(chapter: Record) -> dict[str, str]:
     """A finished chapter's verdict in a few `words`, its `kind`, `why`, and what to do `next`."""
-    if not (verdicts := chapter.get("verdicts")):
+    if not (verdicts := own_verdicts(chapter)):
         name = chapter["headline"][0]
-        metric = chapter["metrics"][name]
+        metric = figures(chapter)[name]
         why = f"{capital(label(name, chapter))} is {value(metric['estimate'], metric)} as set"
         if metric["assumed_low"] != metric["assumed_high"]:
             why += f", and {span(metric['assumed_low'], metric['assumed_high'], metric)} over the plausible worlds"
@@ -49,7 +73,15 @@ def answer(chapter: Record) -> dict[str, str]:
     if all(each["verdict"] == "holds" for each in verdicts):
         fair = first["metric"].startswith(("win_", "payoff_"))
         words = headline({**first, "words": "Fair" if fair else "On aim"})
-    return {"kind": kind_of(first), "words": words, "why": first["reason"], "next": chapter["advice"]}
+    elif first["side"] == HOLDS:
+        words = headline({**first, "words": "On aim" if first["verdict"] == HOLDS else "Probably on aim"})
+    missed = [f"{headline(each)}." for each in chapter["verdicts"][len(verdicts) :] if kind_of(each) == "missed"]
+    return {
+        "kind": kind_of(first),
+        "words": words,
+        "why": " ".join([first["reason"], *missed]),
+        "next": chapter["advice"],
+    }
 
 
 def kind_of(verdict: Record) -> str:
@@ -83,6 +115,8 @@ def alerts(chapter: Record) -> Iterator[tuple[str, str]]:
             f"{span(target['low'], target['high'], metric)}, and as set is {value(metric['estimate'], metric)} "
             f"({span(metric['low'], metric['high'], metric)})."
         )
+        if (story := chapter.get("story")) and story["audience"] != chapter["audience"]:
+            said += f" That is for the scenario's own players, not for {story['who']}."
         if (worlds := target.get("over_worlds")) and worlds["range_low"] != worlds["range_high"]:
             said += f" Over the plausible worlds: {worlds['words'].lower()}. {worlds['reason']}"
         yield target["status"], said
@@ -120,10 +154,12 @@ def markdown(summary: Record) -> str:
         lines += [f"**{opening}** {_as_typed(said['why'])} {_as_typed(said['next'])}".strip(), ""]
     lines += ["| Chapter | Metric | Estimate | 95% interval | Over assumptions |", "|---|---|---|---|---|"]
     for chapter in summary["chapters"]:
-        for name in chapter["headline"] if chapter["metrics"] else ():
-            metric = chapter["metrics"][name]
-            figures = [span(metric["low"], metric["high"], metric), over_assumptions(metric)]
-            cells = [_as_typed(chapter["name"]), _as_typed(name), value(metric["estimate"], metric), *figures]
+        story = chapter.get("story") or {}
+        title = f"{chapter['name']}, for {story['who']}" if story.get("who") else chapter["name"]
+        for name in story.get("headline", chapter["headline"]) if chapter["metrics"] else ():
+            metric = figures(chapter)[name]
+            spans = [span(metric["low"], metric["high"], metric), over_assumptions(metric)]
+            cells = [_as_typed(title), _as_typed(name), value(metric["estimate"], metric), *spans]
             lines.append(f"| {' | '.join(cells)} |")
     lines.append("")
     for chapter in summary["chapters"]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from sim.engines.plan import Fitted, Plan
 from sim.inputs.dials import read_declared
+from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Dial, Whole
 from sim.kit.errors import InputError
 from sim.scenario.planning import declared_value, make_plan
@@ -39,7 +40,7 @@ class World:
             for name, value in values.items() if own else ():
                 given[name] = read_declared(plan.game.all_dials[name], value, {})
         drawn = {
-            name: functools.partial(_plausible, plan.game.all_dials[name], shares[name])
+            name: functools.partial(_plausible, plan.game, plan.game.all_dials[name], shares[name])
             for name in assumed_dials(plan)
             if name in shares and name not in settings
         }
@@ -99,9 +100,13 @@ def varied_dials(plans: Sequence[Plan]) -> list[str]:
     return sift(open_dials(plans))
 
 
-def _plausible(dial: Dial[Any], share: float, earlier: Mapping[str, Any]) -> Any:
+def _plausible(game: Description, dial: Dial[Any], share: float, earlier: Mapping[str, Any]) -> Any:
     """The value that lies a share of the way through a dial's plausible ones."""
-    source = dial.source
+    source, audience = dial.source, game.audience_in(earlier)
+    if audience and dial.name in audience.between:
+        least, most = (np.array(declared_value(dial, end, earlier)) for end in audience.between[dial.name])
+        each = least + share * (most - least)
+        return read_declared(dial, (each.round().astype(int) if isinstance(dial, Whole) else each).tolist(), earlier)
     if source.vary:
         value = _draw(dial, share, declared_value(dial, dial.default, earlier))
         return declared_value(dial, value, earlier) if callable(value) else value

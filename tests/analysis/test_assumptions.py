@@ -117,7 +117,7 @@ def test_cannot_tell_yet_names_what_to_measure_and_where_the_answer_flips():
     ]
     assert [flip["verdict"] for flip in unsure["flips"]] == ["too low", "holds", "too high"]
     assert (unsure["flips"][1]["from"], unsure["flips"][1]["to"]) == pytest.approx((0.4, 0.6), abs=0.015)
-    assert "First measure skill: a typical world is too hard below about 0.4" in unsure["sentence"]
+    assert "First measure skill: the middle world is too hard below about 0.4" in unsure["sentence"]
     assert sure["typical"] == pytest.approx(1.4, abs=0.02)
     assert json.loads(json.dumps(sure, allow_nan=False))["low"] is None
 

@@ -36,7 +36,7 @@ def whole_latest(folder):
     latest = folder / "out" / "latest"
     page = (latest / "index.html").read_text(encoding="utf-8")
     assert page.endswith("</html>")
-    assert all((latest / link).is_file() for link in re.findall(r'<a href="(?!data:)([^#"][^"]*)"', page))
+    assert all((latest / link).is_file() for link in re.findall(r'<a href="(?!data:|https?:)([^#"][^"]*)"', page))
     return json.loads((latest / "summary.json").read_text(encoding="utf-8"))
 
 

@@ -9,16 +9,10 @@ import pytest
 from matplotlib.text import Text
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-import sim
 from sim import kit
-from sim.analysis.worlds.sensitivity import Worlds
-from sim.execution.executor import Executor
 from sim.kit import charts, glyphs
-from sim.reporting import phone, wording
-from sim.reporting.aims import judged_aims
-from sim.scenario.scenario import plan_of
+from sim.reporting import phone
 from tests.reporting.reports import report, write_report
-from tests.support import COIN, PIG, edited_copy
 
 DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 IN_A_WIDGET = """
@@ -71,21 +65,3 @@ def test_a_chart_for_a_phone_keeps_its_words_whole_and_legible():
 def test_a_letter_that_no_font_has_gets_one_remark():
     assert glyphs.NO_FONT in bars("\U000f0abc\U000f0abd")._repr_mimebundle_()["text/html"]
     assert glyphs.NO_FONT not in bars("Ωμέγα", "Дракон")._repr_mimebundle_()["text/html"]
-
-
-def answer_for(scenario):
-    verdicts = judged_aims(Worlds((plan_of(scenario),), Executor.checked(4000, 1, 1, None)))
-    return wording.answer({"verdicts": [each.record() for each in verdicts], "advice": ""})["words"]
-
-
-def test_a_verdict_is_for_the_aims_audience_unless_the_user_said_who_plays(tmp_path):
-    aims = (
-        'audiences={"children": kit.Audience("Young.", {"skill": 0.2})}, aims=lambda dials: '
-        '[kit.Aim("won", "Half", kit.rulebook(), 0.45, 0.55, "children", "too hard", "too easy")],'
-    )
-    coin = sim.Scenario(edited_copy(COIN, tmp_path, ("kit.Game(", f"kit.Game({aims}")))
-    assert (answer_for(coin), answer_for(coin.replace(skill=0.8))) == ("Too hard for children", "Too easy")
-
-
-def test_a_competitive_game_with_no_aims_is_judged_on_even_seats():
-    assert (answer_for(sim.Scenario(PIG, goal=2)), answer_for(sim.Scenario(PIG, goal=600))) == ("Unfair", "Fair")

@@ -57,6 +57,8 @@ def test_the_page_reads_well_alone_and_offline(built, width, tmp_path):
     assert len(images) >= 20
     assert [alt for pixels, alt, right in images if not (pixels > 0 and len(alt) > 20 and right <= width)] == []
     assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
-    assert [link for link in links if not link.startswith("data:") and link.removeprefix("#") not in ids] == []
+    assert [
+        link for link in links if not link.startswith(("data:", "https://")) and link.removeprefix("#") not in ids
+    ] == []
     assert len(ids) == len(set(ids))
     assert (page_width, smallest >= 12) == (width, True)

@@ -123,7 +123,7 @@ def _over_worlds(found: Tuned, share: Estimate) -> str:
     where = " at every table" if found.tables[1:] else ""
     met = f"meets {_goal(found)}{where} in {share_in_words(share.estimate)} of the plausible worlds"
     met += f", against {share_in_words(now.estimate)} now" if now and best.settings else ""
-    typical = f"In a typical world {_outcome(found)}."
+    typical = f"In the middle world {_outcome(found)}."
     if best.reached:
         return (
             f"Try {change(best)}: it {met}. {typical}"

@@ -24,7 +24,7 @@ STEADY = 0.9  # the share of draws that must show a flip, for it to be named
 
 
 class Flip(NamedTuple):
-    """A stretch of an input's values, or one of its names, and where a typical world lies there."""
+    """A stretch of an input's values, or one of its names, and where the middle world lies there."""
 
     start: Any
     end: Any
@@ -87,7 +87,7 @@ def _verdict(worlds: Worlds, band: Band, ranking: Ranking | None, doubts: Doubts
 
 
 def _flips(worlds: Worlds, one: Input, spread: Spread, band: Band) -> list[Flip]:
-    """The verdict in a typical world, along one input's values. Empty if that never changes, or may do so by chance."""
+    """The verdict in the middle world, along one input's values. Empty if it never changes, or may by chance."""
     if not one.dial or isinstance(one.dial, Table) or one.dial.source.vary:
         return []
     if one.key in worlds.fits and worlds.fits[one.key].others:

@@ -70,7 +70,7 @@ def standing(verdict: Verdict) -> str:
     first, *rest = shares_in_words([verdict.shares[side].estimate for side in sides])
     parts = [f"{first} of the plausible worlds are {names[sides[0]]}"]
     parts += [f"{share} {names[side]}" for side, share in zip(sides[1:], rest, strict=True) if share not in NO_WORLDS]
-    return f"{subject} is typically {typical}, {against}: {listed(parts)}."
+    return f"{subject} is {typical} in the middle world, {against}: {listed(parts)}."
 
 
 def advice(verdict: Verdict) -> str:
@@ -88,8 +88,8 @@ def advice(verdict: Verdict) -> str:
         names = {HOLDS: "on aim", LOW: aim.below, HIGH: aim.above}
         parts = [f"{names[flip.side]} {_stretch(flips, place)}" for place, flip in enumerate(flips)]
         subject = f", to pin down {first.dial.label}" if first.dial and first.key != first.name else ""
-        said += f"{subject}: a typical world is {listed(parts)}"
-    return f"{said}. {capital(listed(labels[1:]))} may matter as much." if labels[1:] else f"{said}."
+        said += f"{subject}: the middle world is {listed(parts)}"
+    return f"{said}. {capital(listed(labels[1:]))} may count as much." if labels[1:] else f"{said}."
 
 
 def reason(verdict: Verdict) -> str:

@@ -40,6 +40,9 @@ GAME = Game(
         "bands": later(f"{__name__}.night_studies", "bands"),
         "scores": later(f"{__name__}.studies", "scores"),
         "stormy": later(f"{__name__}.night_studies", "stormy"),
-        **{name: later(f"{__name__}.studies", name) for name in ("tile_luck", "confusions", "band_cuts")},
+        **{
+            name: later(f"{__name__}.studies", name)
+            for name in ("tile_luck", "tiles", "confusions", "band_cuts", "best_player")
+        },
     },
 )

@@ -94,15 +94,21 @@ def bands(result: Played) -> Finding:
         ]
     table = pd.DataFrame(rows)
 
+    # A table that is one of the audiences is told once, under that name.
+    same = [who for who, each in AUDIENCES.items() if all(result.dials[k] == v for k, v in each.dials.items())]
+
     def draw(ax: Axes) -> None:
         names = [[band.name for band in bands_of(night.played)] for night in nights]
         # Shades stand for bands by name, so a night with other bands is left to the table.
         drawn = table if names[0] == names[-1] else table[table["night"] == result.dials["night"]]
+        drawn = drawn[drawn["audience"] != "as given"] if same else drawn
         groups = list(drawn.groupby(["night", "audience"], sort=False))
-        places = [place + 0.5 * (place > len(AUDIENCES)) for place in range(len(groups))]
+        places = [place + 0.5 * (place > len(AUDIENCES) - len(same)) for place in range(len(groups))]
         for place, (_, shares) in zip(places, groups, strict=True):
             charts.stacked(ax, place, shares, shares["rank"], len(names[0]))
-        ax.set_yticks(places, [charts.plain(f"{capital(night)}, {who}") for (night, who), _ in groups])
+        ax.set_yticks(
+            places, [charts.plain(f"{capital(night)}, {PEOPLE.get(str(who), who)}") for (night, who), _ in groups]
+        )
         ax.invert_yaxis()
         ax.set_xlabel("Share of games")
         spans = drawn.drop_duplicates(["band", "night"]).groupby("band", sort=False)["stars"].agg(" / ".join)
@@ -110,13 +116,15 @@ def bands(result: Played) -> Finding:
         charts.stacked_legend(ax, [f"{name}: {spans[name]}" for name in names[0]], title)
 
     own = nights[0].name
-    others = listed(f"{percent(won[own, who])} for {people}" for who, people in PEOPLE.items())
+    others = listed(f"{percent(won[own, who])} for {people}" for who, people in PEOPLE.items() if who not in same)
+    table_is = f"{PEOPLE[same[0]]} of {result.dials['players']}" if same else f"this table of {result.dials['players']}"
     sentence = (
-        f"On a {own} night, this table of {result.dials['players']} reaches {winning_names(result)} in "
-        f"{percent(won[own, 'as given'])} of games. With other players in its place, that is {others}."
+        f"On a {own} night, {table_is} {'reach' if same else 'reaches'} {winning_names(result)} in "
+        f"{percent(won[own, 'as given'])} of games. With other players, that is {others}."
     )
     for night in nights[1:]:
-        sentence += f" On a {night.name} night{night.caveat}, this table wins {percent(won[night.name, 'as given'])}."
+        wins = f"{PEOPLE[same[0]]} do so in" if same else "this table wins"
+        sentence += f" On a {night.name} night{night.caveat}, {wins} {percent(won[night.name, 'as given'])}."
     widest = ((table["high"] - table["low"]) / 2).max()
     skills = listed(f"{each.dials['accuracy']:.0%} for {PEOPLE[who]}" for who, each in AUDIENCES.items())
     detail = (

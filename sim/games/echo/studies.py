@@ -9,7 +9,9 @@ from matplotlib.ticker import MaxNLocator
 
 from sim.games.echo.components import in_order
 from sim.games.echo.dials import Band
+from sim.games.echo.intents import CANDIDATES
 from sim.kit import Finding, InputError, Played, charts, intervals
+from sim.kit.best_player import best_of
 from sim.kit.phrases import amount, capital, counted, listed, percent, unfinished
 
 PAIRS_SHOWN = 10
@@ -108,6 +110,40 @@ def tile_luck(result: Played) -> Finding:
     return Finding(sentence, table, draw, size=(6.5, 4.2), detail=detail)
 
 
+def tiles(result: Played) -> Finding:
+    """The stars that each kind of Treasure tile adds to a night, with all its copies together."""
+    rows = result.analyse("components", "treasures", metric="score", games=max(1, len(result.games) // 8)).table
+    never = [f'"{name}"' for name in rows.index[rows["verdict"] == "never in play"]]
+    table = rows.loc[rows["verdict"] != "never in play", ["effect", "low", "high", "n"]].dropna().astype(float)
+    table = table.rename(columns={"effect": "estimate"}).sort_values("estimate", ascending=False)
+    table = table.rename_axis("tile").reset_index()
+    sentence = "No kind of tile can be measured by leaving it out."
+    if len(table):
+        *others, least = (intervals.Estimate.in_row(row) for _, row in table.iterrows())
+        adds = f"{'add' if least.estimate >= 0 else 'take off'} {amount(abs(least.estimate), 'star')} a night"
+        sentence = f'The "{table["tile"].iloc[-1]}" tiles together {adds}'
+        if others and all(intervals.correlated_difference(least, each).low > 0 for each in others):
+            sentence += ", less than any other kind"
+        elif others:
+            sentence += ", and no kind clearly adds less"
+        sentence += "."
+    if never:
+        sentence += (
+            f" On a {capital(result.dials['night'])} night, nobody draws {listed(never).replace(' and ', ' or ')}."
+        )
+    detail = (
+        "Each kind is measured on the same deals with all its copies and with none. Other tiles then take their places."
+    )
+    shown = table.assign(tile=table["tile"].map(capital))
+    return Finding(
+        sentence,
+        table,
+        lambda ax: charts.bars(ax, shown, "tile", "Stars added to a night, by all copies", percent=False),
+        size=(6.5, 1.3 + 0.4 * len(table)),
+        detail=detail,
+    )
+
+
 def confusions(result: Played) -> Finding:
     """How often one card is taken for another, when they are dealt together and one of them is the secret."""
     events = result.events(40_000)
@@ -130,6 +166,7 @@ def confusions(result: Played) -> Finding:
         [intervals.rate(hits, int(n)) for hits, n in counts.to_numpy()], columns=intervals.Estimate._fields
     )
     table = table.assign(pair=[f"{one} and {two}" for one, two in worst]).sort_values("low", ascending=False)
+    table = table[table["n"] > 0]
     typical = intervals.ratio(*chances.groupby("game")["mistaken"].agg(["sum", "size"]).to_numpy().T)
     sentence = "No two different cards were dealt together."
     if len(table):
@@ -198,3 +235,8 @@ def band_cuts(result: Played, spread: tuple[float, ...] = (0.15, 0.35, 0.35, 0.1
     widest = ((table["high"] - table["low"]) / 2).max()
     detail = f"Each share is known to ±{100 * widest:.1f} points. The wanted spread is an example."
     return Finding(sentence, table, draw, size=(6.5, 3.4), detail=detail)
+
+
+def best_player(result: Played) -> Finding:
+    """The best of the candidates in intents.py, hearing as well as the scenario's players do, against those."""
+    return best_of(result, CANDIDATES, "score", unit="star")

@@ -37,7 +37,7 @@ GAME = Game(
     batch=512,
     default_policy="planner",
     studies={
-        **{name: later(f"{__name__}.table_studies", name) for name in ("seats", "length", "child")},
+        **{name: later(f"{__name__}.table_studies", name) for name in ("seats", "length", "child", "best_player")},
         **{
             name: later(f"{__name__}.studies", name)
             for name in ("steering", "damage_deck", "crash_map", "flight_paths")

@@ -9,13 +9,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from sim.games.islands.dials import Dials
-from sim.games.islands.intents import ADULT, AUDIENCES, BOX_MINUTES, CHILD, FAIR
+from sim.games.islands.intents import ADULT, AUDIENCES, BOX_MINUTES, CANDIDATES, CHILD, FAIR
 from sim.games.islands.state import MOST_PLAYERS
 from sim.games.islands.studies import miss_in_words, no_duplicates
 from sim.kit import Finding, InputError, Played, charts, intervals
+from sim.kit.best_player import best_of
 from sim.kit.declaring.dials import declared
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import amount, capital, listed, percent, player, points, unfinished
+from sim.kit.phrases import amount, capital, listed, percent, player, points, tenths, unfinished
 
 SKILLS = ("steering_error", "memory")
 Z_OF_FOUR = 2.498  # 95% for four seats together (Bonferroni)
@@ -124,7 +125,7 @@ def _in_time(games: pd.DataFrame, minutes: float) -> Estimate:
 
 
 def _timing(games: pd.DataFrame, minutes: float) -> str:
-    typical = f"a typical game takes {amount(intervals.quantile(games['minutes'], 0.5), 'minute')}"
+    typical = f"a typical game takes {tenths(intervals.quantile(games['minutes'], 0.5), 'minute')}"
     if games["outcome"].isin(["truncated", "deadlock"]).mean() >= 0.5:
         typical = "most deadlock or are stopped unfinished"
     return f"{percent(_in_time(games, minutes))} of games finish within {minutes:g} minutes, and {typical}"
@@ -151,7 +152,7 @@ def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
     table = pd.DataFrame(rows)
 
     def draw(ax: Axes) -> None:
-        names = table["audience"].map(capital) + ", " + table["players"]
+        names = table["audience"].map(capital) + ", " + table["players"] if len(runs) > 1 else table["players"]
         games = table["game"].map({"median": "Typical", "90th percentile": "9 in 10 within"})
         label = f"Minutes, at {seconds:g} seconds a turn"
         charts.bars(ax, table.assign(name=names, game=games), "name", label, by="game", percent=False)
@@ -167,6 +168,12 @@ def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
     for who in rest:
         instead = " in their place" if who == "children" else ""
         sentence += f" With {people[who]}{instead}, {_timing(runs[who][own], minutes)}."
+    others = [
+        f"{tenths(intervals.quantile(games['minutes'], 0.5), 'minute')} with {players}"
+        for players, games in runs[first].items()
+        if players != own and not rest
+    ]
+    sentence += f" It takes {listed(others)}." if others else ""
     every = [games for played in runs.values() for games in played.values()]
     slowest = 60 * minutes / intervals.quantile(runs[first][own]["turns"], 0.5).estimate
     detail = (
@@ -198,7 +205,7 @@ def child(result: Played, child: Skill | None = None, adult: Skill | None = None
         weakest, strongest = CHILD if child is None else child, ADULT if adult is None else adult
         seat, skills = 0, [strongest] * players
         rivals = "an adult" if players == 2 else f"{players - 1} adults"
-        table_in_words, who = f"With the scenario's players replaced by a child and {rivals}", "the child"
+        table_in_words, who = f"Against {rivals}", "a child"
 
     def play(error: float, memory: float, **changes: Any) -> pd.DataFrame:
         errors, memories = zip(*skills[:seat], (error, memory), *skills[seat + 1 :], strict=True)
@@ -236,3 +243,8 @@ def child(result: Played, child: Skill | None = None, adult: Skill | None = None
         f"duplicate damage cards, the child's wins move by {change.points()}.{unfinished(runs.values())}"
     )
     return Finding(sentence, table, draw, size=(6.5, 3.2), detail=detail)
+
+
+def best_player(result: Played) -> Finding:
+    """The best of the candidates in intents.py, in one seat after another against the scenario's players."""
+    return best_of(result, CANDIDATES)

@@ -37,7 +37,10 @@ GAME = Game(
     inline=True,
     default_policy="builder",
     studies={
-        **{name: later(f"{__name__}.race_studies", name) for name in ("catch_up", "handicap", "comebacks", "length")},
+        **{
+            name: later(f"{__name__}.race_studies", name)
+            for name in ("catch_up", "handicap", "comebacks", "length", "best_player")
+        },
         **{name: later(f"{__name__}.solo_studies", name) for name in ("ranks", "rank_cuts", "cards")},
     },
     draw_replay=later(f"{__name__}.drawing", "draw_replay"),

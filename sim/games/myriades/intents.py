@@ -1,6 +1,6 @@
 """Who plays Myriades, and what it aims at."""
 
-from typing import Any
+from collections.abc import Callable
 
 from sim.games.myriades.dials import Dials
 from sim.games.myriades.state import Event
@@ -11,24 +11,49 @@ from sim.kit.phrases import capital, player
 CHILD = {"speed": 0.6, "miscount": 0.08, "unevenness": 0.25}
 ADULT = {"speed": 1.0, "miscount": 0.03, "unevenness": 0.15}
 EXPERT = {"speed": 1.5, "miscount": 0.01, "unevenness": 0.1}
+CHILDREN_BETWEEN = {"speed": (0.45, 0.75), "miscount": (0.04, 0.12), "unevenness": (0.15, 0.35)}
 FOR_EACH_SEAT = (*CHILD, "handicap", "cards_to_win")
 
 LISTED_MINUTES = (10, 20)
+MINUTES = ("minutes", 60)
 REVIEW = "https://undecent.fr/2023/05/02/test-jeu-myriades"
-EVEN_WITHIN = 0.03
+PAIR = "parent and child"
 
 
-def _in_turn(dial: str) -> Any:
-    return lambda dials: [(ADULT, CHILD)[seat % 2][dial] for seat in range(dials.players)]
+def _in_turn(adult: float, child: float) -> Callable[[Dials], list[float]]:
+    return lambda dials: [(adult, child)[seat % 2] for seat in range(dials.players)]
 
+
+# An adult's speed is the unit, so the doubt about it lies in the seconds that each action takes.
+MIXED = {dial: _in_turn(ADULT[dial], CHILD[dial]) for dial in CHILD}
+MIXED_BETWEEN = {
+    dial: (_in_turn(ADULT[dial], low), _in_turn(ADULT[dial], high)) for dial, (low, high) in CHILDREN_BETWEEN.items()
+}
 
 AUDIENCES = {
-    "children": Audience("Children of seven to ten, slower and less steady than adults.", CHILD),
+    "children": Audience(
+        "Children of seven to ten, slower and less steady than adults.", CHILD, between=CHILDREN_BETWEEN
+    ),
     "family": Audience(
         "Adults and children in turn round the table, an adult first, with no handicap unless you set one.",
-        {dial: _in_turn(dial) for dial in CHILD},
+        MIXED,
+        between=MIXED_BETWEEN,
+        label="a family",
     ),
-    "experts": Audience("Adults who have played many times.", EXPERT),
+    "experts": Audience("Adults who have played many times.", EXPERT, between={"speed": (1.2, 1.8)}),
+    PAIR: Audience(
+        "An adult, and in the second seat a child who is 45% to 75% as fast and keeps three tiles (the handicap).",
+        {"players": 2, **MIXED, "handicap": _in_turn(False, True)},
+        between=MIXED_BETWEEN,
+        label="a parent and child",
+    ),
+}
+
+# The policies among which the study "best_player" looks, each with what its players do.
+CANDIDATES = {
+    "builder": "start building at once",
+    "deductive": "check every tile first",
+    "search:budget=16": "look ahead",
 }
 
 IN_PLAY = {"cards": InPlay(seen={Event.DRAW: "name"})}
@@ -38,23 +63,33 @@ def aims(dials: Dials) -> list[Aim]:
     if dials.players == 1:
         return _solo_aims(dials)
     longest = LISTED_MINUTES[1]
-    about = f"Nine games in ten end within the listed {longest} minutes"
-    return [*_seat_aims(dials), Aim("seconds.p90", about, published(REVIEW), high=60 * longest, above="too slow")]
+    about, says = f"Nine games in ten end within the listed {longest} minutes", "nine games in ten end within {}"
+    in_time = Aim("seconds.p90", about, published(REVIEW), high=60 * longest, above="too slow", says=says, unit=MINUTES)
+    return [*_seat_aims(dials), in_time]
 
 
 def _seat_aims(dials: Dials) -> list[Aim]:
-    """Equal players should win equally. Unequal ones will not, but each should have a chance."""
-    even, seats = 1 / dials.players, range(dials.players)
-    if all(len(set(getattr(dials, dial))) == 1 for dial in FOR_EACH_SEAT):
-        source = Source("assumed", f"The rules treat seats alike, and {100 * EVEN_WITHIN:.0f} points is near enough.")
-        low, high, share, miss = even - EVEN_WITHIN, even + EVEN_WITHIN, "an even share", "unfair"
-    else:
-        source = Source("assumed", "The rulebook offers a handicap to unequal players, and names no share.")
-        low, high, share, miss = even / 2, 1.0, "at least half an even share", "one-sided"
-    return [
-        Aim(f"win_{seat}", f"{capital(player(seat))} wins {share}", source, low, high, below=miss, above=miss)
-        for seat in seats
-    ]
+    """Each player should have a chance. Equal seats cannot fail to, so there the aim is for a parent and child."""
+    alike = all(len(set(getattr(dials, dial))) == 1 for dial in FOR_EACH_SEAT)
+    source = Source("assumed", "The rulebook offers a handicap to unequal players, and names no share.")
+
+    def aim(seat: int) -> Aim:
+        who = player(seat)
+        if dials.players == 2 and dials.speed[0] != dials.speed[1]:
+            who = f"the {'slower' if dials.speed[seat] < dials.speed[1 - seat] else 'faster'} player"
+        keeps = ", keeping three tiles," if dials.handicap[seat] else ""
+        about, says = f"{capital(who)} wins at least half an even share", f"{who}{keeps} wins {{}} of games"
+        return Aim(
+            f"win_{seat}",
+            about,
+            source,
+            0.5 / dials.players,
+            audience=PAIR if alike else "",
+            below="one-sided",
+            says=says,
+        )
+
+    return [aim(seat) for seat in range(dials.players)]
 
 
 def _solo_aims(dials: Dials) -> list[Aim]:
@@ -63,4 +98,7 @@ def _solo_aims(dials: Dials) -> list[Aim]:
         return []
     low, high = limits[0], limits[-1]
     about = f"A typical solo game falls among the ranks, in {low / 60:.3g} to {high / 60:.3g} minutes"
-    return [Aim("seconds.median", about, rulebook("The solo ranks."), low, high, below="too quick", above="too slow")]
+    source, says = rulebook("The solo ranks."), "a typical solo game takes {}"
+    return [
+        Aim("seconds.median", about, source, low, high, below="too quick", above="too slow", says=says, unit=MINUTES)
+    ]

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 
-from sim.games.myriades.intents import LISTED_MINUTES
+from sim.games.myriades.intents import CANDIDATES, LISTED_MINUTES
 from sim.games.myriades.state import MOST_PLAYERS, STARTING_TILES, TILES
 from sim.games.myriades.variants import (
     ASSUMED,
@@ -16,19 +17,20 @@ from sim.games.myriades.variants import (
     direction,
     is_mixed,
     most_tiles,
-    name_of,
     other_search,
     played_by,
+    search_in_words,
     seats_of,
     table_like_first,
     table_of,
     times,
 )
 from sim.kit import Finding, Played, charts, intervals
+from sim.kit.best_player import best_of
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, listed, percent, player, rounded, unfinished
+from sim.kit.phrases import capital, listed, percent, player, tenths, unfinished
 
-RATIO = "Times as fast as the slower player"
+RATIO = "Speed of the faster player, over the slower's"
 RATIOS = (1, 1.1, 1.25, 1.5, 1.75, 2)
 QUOTED_RATIO = 1.25
 HANDICAP_RATIOS = (1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2, 2.5, 3)
@@ -51,7 +53,7 @@ def _wins(games: pd.DataFrame, seat: int) -> pd.Series:
 
 
 def _in_a_duel(result: Played) -> str:
-    return f"in a game of two{', both modelled on your first player' if is_mixed(result) else ''}"
+    return f"in a game of two{', both modelled on the first player' if is_mixed(result) else ''}"
 
 
 def _extra_tiles(result: Played) -> str:
@@ -85,13 +87,25 @@ def _under_the_other_search(result: Played, disagreement: str) -> tuple[str, str
     return (f" Among {who}, {disagreement}.", "") if disagreement else ("", f" It is much the same among {who}.")
 
 
+def _slower_players_wins(duels: dict[tuple[str, float], pd.DataFrame], search: str) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"search": search, "rules": rules, "ratio": ratio, **intervals.share(_wins(games, 1))._asdict()}
+        for (rules, ratio), games in duels.items()
+        if rules != HANDICAP
+    )
+
+
 def catch_up(result: Played) -> Finding:
-    """The faster of two players' win share, with and without the extra tiles, and against the handicap."""
+    """Two players' win shares, with and without the extra tiles, and against the handicap.
+
+    The table's `estimate` is the faster player's share, and `slower` is the other's, which the chart shows.
+    """
     duels = {(rules, ratio): _duel(result, ratio, rules) for rules in KEEPS_THREE for ratio in RATIOS}
     table = pd.DataFrame(
-        {"rules": rules, "ratio": ratio, **intervals.share(_wins(games, 0))._asdict()}
+        {"rules": rules, "ratio": ratio, **intervals.share(_wins(games, 0))._asdict(), "slower": _wins(games, 1).mean()}
         for (rules, ratio), games in duels.items()
     )
+    drawn = [_slower_players_wins(duels, search_in_words(seats_of(result, "policy")[0]))]
     quoted, tiles, checked = [duels[rules, QUOTED_RATIO] for rules in (WITHOUT, WITH)], _extra_tiles(result), ""
     if most_tiles(result) == STARTING_TILES:
         sentence = f"Tiles 4 and 5 help nobody here: {NO_EXTRA_TILES}."
@@ -114,17 +128,31 @@ def catch_up(result: Played) -> Finding:
             f"{opening}: {_in_a_duel(result)}, someone whose rival is {QUOTED_RATIO - 1:.0%} faster wins "
             f"{shares(own)}.{also}"
         )
+        if disagree:
+            theirs = {
+                each: _duel(result, each[1], each[0], policy=other_search(result))
+                for each in duels
+                if each[0] != HANDICAP
+            }
+            drawn.append(_slower_players_wins(theirs, search_in_words(other_search(result))))
         checked = f" The change is {change.points()}.{checked}"
 
     def draw(ax: Axes) -> None:
-        charts.lines(ax, table, "ratio", "Games won by the faster player", by="rules")
-        _legend_inside(ax, "lower right")
-        ax.axhline(0.5, color=charts.GREY, linestyle="--", linewidth=1)
-        ax.set(xlabel=RATIO, ylim=(0, 1.02))
+        handles, names = [], []
+        for rows, style in zip(drawn, ("-", "--"), strict=False):
+            for colour, (rules, line) in zip(charts.PALETTE, rows.groupby("rules", sort=False), strict=False):
+                handles += ax.plot(line["ratio"], line["estimate"], style, marker="o", markersize=4, color=colour)
+                ax.fill_between(line["ratio"], line["low"], line["high"], color=colour, alpha=0.18, linewidth=0)
+                names.append(charts.plain(f"{rules}: {line['search'].iloc[0]}" if drawn[1:] else rules))
+        ax.legend(handles, names, loc="upper right", frameon=False, fontsize=9)
+        ax.axvline(QUOTED_RATIO, ymax=0.5, color=charts.GREY, linestyle=":", linewidth=1)
+        ax.yaxis.set_major_formatter(PercentFormatter(1.0, decimals=0))
+        ax.grid(axis="y", color=charts.FAINT)
+        ax.set(xlabel=RATIO, ylabel="Games won by the slower player", ylim=(0, None))
 
     detail = (
-        "The two are alike but for speed. The more a player's speed varies between rounds (the dial unevenness), "
-        "the flatter these curves. Two who take their tiles in the same order, as builder does with four or five, "
+        "The two are alike but for speed. The more a player's speed varies between rounds, the flatter these "
+        "curves. Two who take their tiles in the same order, as those who build at once do with four or five, "
         f"search in step, which leaves the slower little luck. {played_by(result)}{checked}{unfinished(duels.values())}"
     )
     return Finding(sentence, table, draw, size=(6, 3.6), detail=detail)
@@ -175,14 +203,22 @@ def _at_the_given_table(result: Played) -> str:
         for each in (keeps, False)
     )
     who = listed(map(player, seats)) + (" wins" if len(seats) == 1 else " together win")
-    return f"At your table, {who} {helped} of games by keeping three tiles, and {unhelped} otherwise. "
+    return f"At this table, {who} {helped} of games by keeping three tiles, and {unhelped} otherwise. "
+
+
+def _own_duel(result: Played) -> tuple[float, float] | None:
+    """For two players of whom only the slower keeps three tiles: the ratio of speeds, and the slower one's wins."""
+    speeds, keeps = seats_of(result, "speed"), seats_of(result, "handicap")
+    if keeps not in ([False, True], [True, False]) or speeds[slower := keeps.index(True)] >= max(speeds):
+        return None
+    return max(speeds) / speeds[slower], float(_wins(result.games, slower).mean())
 
 
 def handicap(result: Played) -> Finding:
     """The gap in speed that keeping three tiles makes up for."""
     duels = {ratio: _duel(result, ratio, HANDICAP) for ratio in HANDICAP_RATIOS}
     table, other = _handicapped_shares(duels), other_search(result)
-    drawn = table.assign(search=name_of(seats_of(result, "policy")[0]))
+    drawn = table.assign(search=capital(search_in_words(seats_of(result, "policy")[0])))
     even, low, high = (even_ratio(HANDICAP_RATIOS, table[end]) for end in ("estimate", "low", "high"))
     checked = ""
     if most_tiles(result) == STARTING_TILES:
@@ -194,7 +230,7 @@ def handicap(result: Played) -> Finding:
         other_even = even_ratio(HANDICAP_RATIOS, others["estimate"])
         agree = even == other_even or abs(other_even - even) < RATIOS_DISAGREE * min(even, other_even)
         also, checked = _under_the_other_search(result, "" if agree else f"it {_makes_up_for(other_even)}")
-        drawn = drawn if agree else pd.concat([drawn, others.assign(search=other)])
+        drawn = drawn if agree else pd.concat([drawn, others.assign(search=capital(search_in_words(other)))])
         twice = percent(Estimate.in_row(table.set_index("ratio").loc[2]))
         sentence = (
             f"{_at_the_given_table(result)}Keeping three tiles {_makes_up_for(even)}, {_in_a_duel(result)}; "
@@ -211,6 +247,9 @@ def handicap(result: Played) -> Finding:
         ax.axhline(0.5, color=charts.GREY, linestyle="--", linewidth=1)
         if math.isfinite(even):
             charts.limit(ax, "level", x=even)
+        if own := _own_duel(result):
+            ax.plot(*own, "o", color=charts.INK, markersize=7)
+            ax.annotate(f"these two: {percent(own[1])}", own, (7, 5), textcoords="offset points", fontsize=9)
         ax.set(xlabel=RATIO, ylim=(-0.02, 1))
 
     detail = (
@@ -250,7 +289,7 @@ def comebacks(result: Played) -> Finding:
         for rules, games in played.items()
         for cards in range(1, 5)
     )
-    where = f"with {'your ' if is_mixed(result) else ''}{NUMBERS[players]} players"
+    where = f"with {'these ' if is_mixed(result) else ''}{NUMBERS[players]} players"
     where += " in place of your one" if result.dials["players"] == 1 else ""
     two, three = _comeback_shares(played, 2), _comeback_shares(played, 3)
     if _mostly_unfinished(*played.values()):
@@ -298,8 +337,7 @@ def _minutes(games: pd.DataFrame, point: float = 0.5) -> Estimate:
 
 
 def _say_minutes(minutes: Estimate) -> str:
-    words = rounded(minutes.estimate, minutes.high - minutes.low if math.isfinite(minutes.high) else 1, 2)
-    return f"{words} minute{'' if words == '1' else 's'}"
+    return tenths(minutes, "minute")
 
 
 def length(result: Played) -> Finding:
@@ -314,7 +352,7 @@ def length(result: Played) -> Finding:
         for players, games in played.items()
     )
     typical, long, checked = _minutes(played[own]), _minutes(played[own], 0.9), ""
-    game = "solo game" if own == 1 else f"game for {'your ' if is_mixed(result) else ''}{NUMBERS[own]} players"
+    game = "solo game" if own == 1 else f"game for {'these ' if is_mixed(result) else ''}{NUMBERS[own]} players"
     if not math.isfinite(typical.estimate):
         sentence = f"Too few games finished to tell how long a {game} takes."
     else:
@@ -338,7 +376,7 @@ def length(result: Played) -> Finding:
             charts.limit(ax, f"{which} listed length", y=minutes)
         ax.set(xlabel="Players", ylim=(0, 1.12 * max(*LISTED_MINUTES, table["estimate"].max())))
 
-    others = " Tables of other sizes leave out your last seats, or repeat your first." if is_mixed(result) else ""
+    others = " Tables of other sizes leave out the last seats, or repeat the first." if is_mixed(result) else ""
     detail = (
         f"{ASSUMED} Setting up is left out. Listed lengths are from reviews.{others} {played_by(result, own)}{checked}"
         f"{unfinished(played.values(), counted='in the chart at the time that they stopped')}"
@@ -350,3 +388,10 @@ def _seats_that_the_deck_serves(result: Played) -> int:
     """A game may use all but one of the cards that each seat needs, and then one more."""
     deck, needs = sum(card.copies for card in result.dials["cards"]), seats_of(result, "cards_to_win") * MOST_PLAYERS
     return sum(sum(needs[:players]) - players + 1 <= deck for players in range(1, MOST_PLAYERS + 1))
+
+
+def best_player(result: Played) -> Finding:
+    """The best of the candidates in intents.py, in one seat after another against the scenario's players, or alone."""
+    if result.dials["players"] == 1:
+        return best_of(result, CANDIDATES, "seconds", unit="second", less_is_better=True)
+    return best_of(result, CANDIDATES)

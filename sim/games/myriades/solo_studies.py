@@ -20,12 +20,13 @@ from sim.games.myriades.variants import (
     name_of,
     other_search,
     played_by,
+    search_in_words,
     seats_of,
     table_like_first,
     times,
 )
 from sim.kit import Finding, Played, charts, intervals
-from sim.kit.phrases import capital, listed, percent, rounded, unfinished
+from sim.kit.phrases import capital, listed, percent, player, rounded, unfinished
 
 UNFINISHED = "Unfinished"
 USUAL_SPEEDS = (0.7, 1, 1.4, 2)
@@ -41,7 +42,7 @@ def _who(result: Played) -> str:
     """The study's player, and how the study departs from the scenario."""
     if result.dials["players"] == 1:
         return "your player"
-    return f"{'your first player' if is_mixed(result) else 'one of your players'}, playing alone,"
+    return f"{'the first player' if is_mixed(result) else 'one of your players'}, playing alone,"
 
 
 def _rank_names(result: Played) -> list[str]:
@@ -90,6 +91,11 @@ def ranks(result: Played) -> Finding:
         for name, each in speeds.items()
         for speed in each
     }
+    slowest = min(range(result.dials["players"]), key=seats_of(result, "speed").__getitem__)
+    theirs = {dial: seats_of(result, dial)[slowest] for dial in ("speed", "miscount", "unevenness")}
+    if slowest:
+        played[own, theirs["speed"]] = table_like_first(result, 1, **theirs).games
+        played = dict(sorted(played.items(), key=lambda item: (list(speeds).index(item[0][0]), item[0][1])))
     table = pd.DataFrame(
         {"policy": name, "speed": speed, **row}
         for (name, speed), games in played.items()
@@ -97,7 +103,11 @@ def ranks(result: Played) -> Finding:
     )
     (rank, words), (other_rank, other_words) = (_earns(played[name, own_speed]) for name in (own, other))
     sentence = f"{capital(_who(result))} {words}."
-    if other_rank != rank:
+    if slowest:
+        sentence += (
+            f" {capital(player(slowest))}, at speed {theirs['speed']:.2g}, {_earns(played[own, theirs['speed']])[1]}."
+        )
+    elif other_rank != rank:
         sentence += f" One of the {SEARCHES[other]} {other_words}."
 
     def draw(ax: Axes) -> None:
@@ -106,7 +116,7 @@ def ranks(result: Played) -> Finding:
         places, rows = [], []
         for place, ((name, speed), shares) in enumerate(drawn):
             places.append(place + (0 if name == own else 0.5))
-            rows.append(f"{name}, speed {speed:.2g}")
+            rows.append(f"{capital(search_in_words(name))}, speed {speed:.2g}")
             charts.stacked(ax, places[-1], shares.iloc[:-1], range(len(names)), len(names))
             if (left := shares["estimate"].iloc[-1]) >= 0.2:
                 ax.text(1 - left / 2, places[-1], f"{left:.0%} unfinished", ha="center", va="center", fontsize=9)
@@ -115,11 +125,8 @@ def ranks(result: Played) -> Finding:
         ax.set_xlabel("Share of solo games")
         _legend_below(ax, [Patch(color=shade) for shade in charts.shades(len(names))], names)
 
-    widest = ((table["high"] - table["low"]) / 2).groupby(table["policy"], sort=False).max()
-    known = ", ".join(f"±{100 * half:.1f} for {policy}" for policy, half in widest.items())
-    detail = (
-        f"{ASSUMED} Speed 1 is a typical adult, and yours is {own_speed:.2g}. Shares are known, in points, to {known}."
-    )
+    widest = ((table["high"] - table["low"]) / 2)[table["policy"].isin([own, other])].max()
+    detail = f"{ASSUMED} Speed 1 is an average adult. Shares are known to ±{100 * widest:.1f} points."
     return Finding(sentence, table, draw, size=(6, 4.4), detail=detail)
 
 
@@ -155,7 +162,7 @@ def rank_cuts(result: Played) -> Finding:
     def draw(ax: Axes) -> None:
         charts.lines(ax, table, "speed", "Share of solo games", by="rank")
         _legend_below(ax, ax.get_lines(), _rank_names(result))
-        ax.set(xscale="log", xlabel="Speed (1 is a typical adult)")
+        ax.set(xscale="log", xlabel="Speed (1 is an average adult)")
         ax.set_xticks([0.5, 0.7, 1, 1.4, 2, 2.8], ["0.5", "0.7", "1", "1.4", "2", "2.8"])
         ax.set_xticks([], minor=True)
         ax.yaxis.set_major_formatter(PercentFormatter(1.0))
@@ -175,7 +182,7 @@ def _solves(solo: Played, counted: pd.DataFrame) -> pd.DataFrame:
 
 
 def _hardest(solves: pd.DataFrame) -> tuple[str, intervals.Estimate, intervals.Estimate] | None:
-    """A card, its seconds and those of the rest. Choosing it on the games that also measure it would overstate it."""
+    """A card chosen on half of the games, with its seconds in the other half and those of the rest there."""
     choosing, measuring = (solves[solves["game"] % 2 == half] for half in (0, 1))
     counts = [half["card"].value_counts().loc[lambda n: n >= FEWEST_SOLVES].index for half in (choosing, measuring)]
     means = choosing[choosing["card"].isin(counts[0].intersection(counts[1]))].groupby("card")["solving"].mean()
@@ -189,10 +196,11 @@ def _hardest_cards(solves: pd.DataFrame, names: dict[str, str]) -> dict[int, tup
     """For each number of tiles at which a card stands out: its label, and some words on it."""
     found = {}
     for tiles in TILE_COUNTS:
-        if hardest := _hardest(solves[solves["tiles"] == tiles]):
+        if hardest := _hardest(those := solves[solves["tiles"] == tiles]):
             card, own, rest = hardest
             if direction(intervals.correlated_difference(rest, own)) > 0:
-                seconds = f"{rounded(own.estimate, 1)} seconds, against {rounded(rest.estimate, 1)} for the rest"
+                its, others = (those["solving"][(those["card"] == card) == same].mean() for same in (True, False))
+                seconds = f"{rounded(its, 1)} seconds, against {rounded(others, 1)} for the rest"
                 found[tiles] = card, f"{names[card]} with {NUMBERS[tiles]} tiles ({seconds})"
     return found
 
@@ -271,8 +279,8 @@ def cards(result: Played) -> Finding:
         ax.grid(axis="y", color=charts.FAINT)
 
     detail = (
-        "Solutions are counted exactly. The cards named are chosen on half of the games and measured on the other "
-        f"half.{_few_against_many(solves)} {ASSUMED} {played_by(result)}"
+        "Solutions are counted exactly. The cards named are chosen on half of the games, and stand out in the other "
+        f"half too.{_few_against_many(solves)} {ASSUMED} {played_by(result)}"
         f"{unfinished([solo.games], counted='only for the cards that were solved')}"
     )
     return Finding(sentence, table, draw, size=(6, 4), detail=detail)

@@ -13,6 +13,7 @@ from sim.kit.phrases import listed
 
 BUILDER, DEDUCTIVE = "builder", "deductive"
 SEARCHES = {BUILDER: "players who start building at once", DEDUCTIVE: "players who check every tile first"}
+IN_A_LEGEND = {BUILDER: "building at once", DEDUCTIVE: "checking first", "greedy": "by trial and error"}
 NUMBERS = ("no", "one", "two", "three", "four", "five")
 ASSUMED = "The time scale is assumed until it is fitted to real solo times."
 
@@ -51,6 +52,11 @@ def name_of(policy: Any) -> str:
     return str(getattr(policy, "__name__", policy))
 
 
+def search_in_words(policy: Any) -> str:
+    """For a legend."""
+    return IN_A_LEGEND.get(name_of(policy), name_of(policy))
+
+
 def other_search(result: Played) -> str:
     """The way of searching to check a finding against."""
     return BUILDER if name_of(seats_of(result, "policy")[0]) == DEDUCTIVE else DEDUCTIVE
@@ -58,7 +64,7 @@ def other_search(result: Played) -> str:
 
 def played_by(result: Played, seats: int = 1) -> str:
     """Small print on the policies of the first seats."""
-    names = dict.fromkeys(map(name_of, seats_of(result, "policy")[:seats]))
+    names = dict.fromkeys(map(search_in_words, seats_of(result, "policy")[:seats]))
     return f"The way of searching is {listed(names)}."
 
 

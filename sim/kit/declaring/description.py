@@ -115,6 +115,9 @@ class Description(abc.ABC):
         for name in [*(name for each in self.audiences.values() for name in each.dials), *self.in_play]:
             if name not in self.all_dials:
                 yield f'`audiences` or `in_play` names "{name}", which is not a dial.'
+        for who, audience in self.audiences.items():
+            for name in sorted(audience.between.keys() - audience.dials.keys()):
+                yield f'the audience "{who}" has a range for "{name}", and needs a value for it too.'
         payoffs = "payoff" in columns and getattr(columns["payoff"].declared, "shape", False)
         if not (payoffs or set(columns) & {"won", "winner"}):
             yield "the row needs `won: bool` (co-operative), `winner: int`, or a `won` or `payoff` for each seat."

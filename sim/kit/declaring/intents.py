@@ -14,11 +14,22 @@ class Audience:
 
     A game lists them by name in `audiences`, and `replace(audience="children")` picks one. Its values, which may be
     functions of the earlier dials, then stand in for those dials' defaults. They are labelled as assumed.
+    `between` gives what else is plausible for those that are numbers, as in `{"accuracy": (0.5, 0.7)}`; its ends may be
+    such functions too. `label` is the audience's name in a sentence, as in "a family".
     """
 
     about: str
     dials: Mapping[str, Any]
     policy: str | None = None
+    between: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
+    label: str = ""
+
+    def source_of(self, dial: str) -> Source:
+        """Where the value that it gives a dial comes from."""
+        ends = self.between.get(dial)
+        if ends and not all(isinstance(end, int | float) for end in ends):
+            return Source("assumed", self.about, either=ends)  # one value for each seat makes no range to print
+        return Source("assumed", self.about, ends)
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,8 @@ class Aim:
 
     `about` says it in a designer's words, and `source` where it comes from. `audience` names who it is meant for.
     `below` and `above` say what a miss on that side means, as in "too hard" and "too easy".
+    A report puts the figure into `says`, as in "the party wins {} of games". It gives it in a `unit`, which is a name
+    and how much of the metric makes one, as in `("minutes", 60)` for a metric in seconds.
     """
 
     metric: str
@@ -37,6 +50,8 @@ class Aim:
     audience: str = ""
     below: str = "too low"
     above: str = "too high"
+    says: str = ""
+    unit: tuple[str, float] | None = None
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def test_the_child_study_is_about_the_weakest_player_of_a_mixed_table():
     finding = mixed.study("child")
     assert "the second player" in str(finding)
     assert finding.table.set_index("seat 1").loc["A child", "estimate"] == (mixed.games["winner"] == 1).sum() / 400
-    assert "replaced by a child and 2 adults" in str(mixed.study("child", child=(0.3, 0.4)))
+    assert "Against 2 adults, a child" in str(mixed.study("child", child=(0.3, 0.4)))
 
 
 def test_seats_are_judged_among_equals_and_apart_from_deadlock():

@@ -126,13 +126,14 @@ def test_the_audiences_are_in_order_of_skill_and_a_family_seats_adults_and_child
     assert sim.Scenario("myriades", audience="family", players=4).dials["speed"] == (1, 0.6, 1, 0.6)
 
 
-def test_the_aims_ask_even_shares_only_of_equal_seats_and_follow_the_printed_ranks():
+def test_the_aims_ask_a_chance_for_unequal_seats_and_follow_the_printed_ranks():
     def aims(**dials):
         plan = plan_of(sim.Scenario("myriades", **dials))
         assert all(metric_named(plan.columns, aim.metric) for aim in GAME.aims(plan.dials))
         return {aim.metric: (round(max(aim.low, 0), 2), aim.below) for aim in GAME.aims(plan.dials)}
 
-    assert aims(players=2)["win_1"] == (0.47, "unfair")
+    pair = sim.Scenario("myriades", audience="parent and child").dials
+    assert (pair["players"], pair["speed"], pair["handicap"]) == (2, (1, 0.6), (False, True))
     assert aims(players=2, audience="family")["win_1"] == (0.25, "one-sided")
     assert aims(players=1) == {"seconds.median": (180, "too quick")}
 

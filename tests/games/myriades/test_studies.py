@@ -74,8 +74,13 @@ def test_studies_are_about_the_table_that_they_are_given():
     lengths = given.study("length").table.set_index(["game", "players"])["estimate"]
     assert lengths["Median", 2] == sorted(games["seconds"])[199] / 60
     assert f"two cards behind in {games['comeback'].mean():.0%} of games" in str(given.study("comebacks"))
-    assert "both modelled on your first player" in str(given.study("catch_up"))
-    assert str(given.study("ranks")).startswith("Your first player, playing alone,")
+    assert "both modelled on the first player" in str(given.study("catch_up"))
+    assert str(given.study("ranks")).startswith("The first player, playing alone,")
+    alone = run(400, players=1, speed=0.7, cards_to_win=5, policy="deductive").games
+    median = round(sorted(alone["seconds"])[199])
+    assert re.search(
+        f"The second player, at speed 0.7, .* takes {median // 60}:{median % 60:02d}", str(given.study("ranks"))
+    )
 
 
 def test_the_ranks_study_speaks_of_the_given_speed_and_search():

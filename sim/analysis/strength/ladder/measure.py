@@ -91,6 +91,7 @@ class Ladder:
         table = pd.DataFrame(rows, columns=["policy", "rank", *Estimate._fields, *changes])
         budgets = pd.array([rung.spec.settings.get("budget") for rung in self.rungs], dtype="Int64")
         table.insert(list(table).index("gain"), "budget", budgets)
+        table.attrs["usual"] = self.usual.name
         return table
 
 

@@ -50,7 +50,7 @@ def draw(found: OverWorlds, ax: Axes) -> None:
         ax.errorbar(scale * spread.typical, 0.5, xerr=2 * scale * spread.standard_error, fmt="o", capsize=3)
         ax.set_ylim(0, 1)
     ax.set_ylim(0, 1.35 * ax.get_ylim()[1])
-    marks = [("as given", given, 0.92, ":"), ("typical", spread.typical, 0.8, "-")][: 1 + spread.varies]
+    marks = [("as given", given, 0.92, ":"), ("middle world", spread.typical, 0.8, "-")][: 1 + spread.varies]
     for text, at, height, style in (mark for mark in marks if math.isfinite(mark[1])):
         ax.axvline(scale * at, ymax=height - 0.04, color=charts.INK, linestyle=style, linewidth=1.2)
         ax.annotate(text, (scale * at, height - 0.03), xycoords=("data", "axes fraction"), ha="center", fontsize=9)

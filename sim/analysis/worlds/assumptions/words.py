@@ -57,7 +57,7 @@ def _level(found: OverWorlds, judged: bool) -> str:
     typical = metric.in_words(spread.as_known(spread.typical))
     if not spread.varies:
         return "" if judged else f"{subject} is about {typical}{ALIKE if varied else ''}."
-    opening = "It" if judged else f"{subject} is typically {typical}, but"
+    opening = "It" if judged else f"{subject} is {typical} in the middle world, but"
     sentence = f"{opening} could be {range_in_words(metric, spread)}."
     if not math.isfinite(given.estimate):
         return sentence

@@ -12,5 +12,6 @@ _MODULES = {
     "carrying": "players",
     "parties": "players",
     "wandering": "players",
+    "best_player": "players",
 }
 STUDIES = {name: later(f"{__name__}.{module}", name) for name, module in _MODULES.items()}

@@ -1,11 +1,13 @@
 """Studies of the chapter itself: its settings, its clock, and how it is lost."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -14,7 +16,7 @@ from sim.games.cradle.maps import title
 from sim.games.cradle.studies.wording import STAND_INS, rate_bars
 from sim.games.cradle.terms import Cause, Room
 from sim.kit import Finding, InputError, Played, charts, intervals
-from sim.kit.intervals import share
+from sim.kit.intervals import Estimate, share
 from sim.kit.phrases import capital, listed, percent, points, unfinished
 
 ENDINGS = {
@@ -41,14 +43,26 @@ CAUSES = {
 }
 
 
-def _push(words: str, won: Mapping[int, pd.Series]) -> list[str]:
-    """What a dial does from its least value to its greatest, if it has several."""
-    if len(won) < 2:
+def _push(words: str, rates: pd.DataFrame) -> list[str]:
+    """What a dial does from its least value to its greatest, if it has several. `rates` are indexed by its values."""
+    if len(rates) < 2:
         return []
-    change, span = intervals.difference(won[min(won)], won[max(won)]), f"{words} from {min(won)} to {max(won)}"
+    least, most = rates.index.min(), rates.index.max()
+    change = intervals.correlated_difference(Estimate.in_row(rates.loc[least]), Estimate.in_row(rates.loc[most]))
+    span = f"{words} from {least} to {most}"
     if change.low <= 0 <= change.high:
         return [f"{span} makes no clear difference"]
     return [f"{span} {'adds' if change.low > 0 else 'costs'} {points(change.estimate)}"]
+
+
+def _outline(ax: Axes, inside: Any) -> None:
+    """A line round the cells of a heat map that are `inside`."""
+    padded = np.pad(inside, 1)
+    style: dict[str, Any] = {"color": charts.LIMIT, "linewidth": 2.5, "clip_on": False}
+    for row, column in np.argwhere(padded[1:-1, 1:] != padded[1:-1, :-1]):
+        ax.add_line(Line2D([column - 0.5] * 2, [row - 0.5, row + 0.5], **style))
+    for row, column in np.argwhere(padded[1:, 1:-1] != padded[:-1, 1:-1]):
+        ax.add_line(Line2D([column - 0.5, column + 0.5], [row - 0.5] * 2, **style))
 
 
 def settings(
@@ -61,43 +75,37 @@ def settings(
     page_given, cheese_given = result.dials["end_page"], result.dials["crumbles_cheese"]
     across = sorted({*range(4, 10), page_given}) if end_pages is None else list(dict.fromkeys(end_pages))
     up = sorted({*range(1, 7), cheese_given}) if cheese is None else list(dict.fromkeys(cheese))
-    up, line = [amount for amount in up if amount <= result.dials["crumbles_limit"]], AIM if target is None else target
+    up = [amount for amount in up if amount <= result.dials["crumbles_limit"]]
+    line = sum(AIM) / 2 if target is None else target
     if not (0 <= line <= 1 and across and up):
         raise InputError("Give a target from 0 to 1, an end page, and an amount of cheese that Crumbles can hold.")
-    runs = {
-        (page, amount): result.rerun(end_page=page, crumbles_cheese=amount).games[["won", "outcome"]]
-        for amount, page in itertools.product(up, across)
-    }
-    won = {cell: games["won"] for cell, games in runs.items()}
-    table = pd.DataFrame(
-        {"end_page": page, "crumbles_cheese": amount, **share(wins)._asdict()} for (page, amount), wins in won.items()
-    )
+    swept = result.analyse("sweep", {"crumbles_cheese": up, "end_page": across}, len(result.games), metric="won")
+    table = swept.table.query("metric == 'won'")[["end_page", "crumbles_cheese", *Estimate._fields]]
+    table = table.reset_index(drop=True)
+    rates = table["estimate"]
     table["printed"] = (table["end_page"] == 6) & (table["crumbles_cheese"] == 3)
     table["given"] = (table["end_page"] == page_given) & (table["crumbles_cheese"] == cheese_given)
-    table["reaches_target"] = table["estimate"] >= line
+    table["reaches_target"] = rates >= line
 
     def draw(ax: Axes) -> None:
         charts.heat_map(ax, table, "end_page", "crumbles_cheese", "Games won")
-        ax.set(xlabel="End marker's page", ylabel="Crumbles' starting cheese")
-        reached = table["reaches_target"].to_numpy().reshape(len(up), len(across))
-        style: dict[str, Any] = {"color": charts.LIMIT, "linewidth": 2.5}
-        for row, column in itertools.product(range(len(up)), range(len(across))):
-            if column and reached[row, column] != reached[row, column - 1]:
-                ax.plot([column - 0.5] * 2, [row - 0.5, row + 0.5], **style)
-            if row and reached[row, column] != reached[row - 1, column]:
-                ax.plot([column - 0.5, column + 0.5], [row - 0.5] * 2, **style)
+        ax.set(xlabel="End page", ylabel="Crumbles' starting cheese")
+        inside = rates.between(*AIM) if target is None else table["reaches_target"]
+        _outline(ax, inside.to_numpy().reshape(len(up), len(across)))
         if table["given"].any():
             corner = (across.index(page_given) - 0.44, up.index(cheese_given) - 0.44)
-            ax.add_patch(Rectangle(corner, 0.88, 0.88, fill=False, edgecolor=charts.PALETTE[1], linewidth=2.5))
-        ax.set_title(f"Box: as given. Line: {line:.0%} wins.", fontsize=9, color=charts.GREY)
+            ax.add_patch(Rectangle(corner, 0.88, 0.88, fill=False, edgecolor=charts.INK, linewidth=2))
+        outlined = "within the aim" if target is None else f"{target:.0%} or more"
+        ax.set_title(f"Black: as it stands. Orange: {outlined}.", fontsize=9, color=charts.GREY)
 
-    rates = table["estimate"]
     sentence = f"Over these settings the mice win from {percent(rates.min())} to {percent(rates.max())} of games"
-    sentence += "".join(f", and {percent(rate)} as given" for rate in rates[table["given"]]) + "."
+    sentence += "".join(f", and {percent(rate)} as it stands" for rate in rates[table["given"]]) + "."
     page_held = min(across, key=lambda page: abs(page - page_given))
     cheese_held = min(up, key=lambda amount: abs(amount - cheese_given))
-    pushes = _push("moving the end page", {page: won[page, cheese_held] for page in across})
-    pushes += _push("raising Crumbles' starting cheese", {amount: won[page_held, amount] for amount in up})
+    pushes = _push("moving the end page", table[table["crumbles_cheese"] == cheese_held].set_index("end_page"))
+    pushes += _push(
+        "raising Crumbles' starting cheese", table[table["end_page"] == page_held].set_index("crumbles_cheese")
+    )
     if pushes:
         sentence += f" {capital(', and '.join(pushes))}."
     if target is not None:
@@ -108,7 +116,7 @@ def settings(
         )
     detail = (
         f"Every cell plays the same deals. The page is moved at {cheese_held} cheese, and the cheese at page "
-        f"{page_held}. {STAND_INS}{unfinished(runs.values())}"
+        f"{page_held}. {STAND_INS} {swept.detail}"
     )
     return Finding(sentence, table, draw, size=(7.5, 4.6), detail=detail)
 

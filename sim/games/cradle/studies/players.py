@@ -1,34 +1,32 @@
 """Studies of the players' choices: strategy, route, party, and when to carry Crumbles."""
 
-import itertools
 from collections.abc import Iterable, Mapping
-from statistics import NormalDist
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
 from sim.games.cradle.dials import ENCOUNTER_DIALS
+from sim.games.cradle.intents import CANDIDATES
 from sim.games.cradle.studies.wording import STAND_INS, rate_bars
 from sim.kit import Finding, Played, charts, intervals, name_key
-from sim.kit.intervals import share
+from sim.kit.best_player import best_of
+from sim.kit.intervals import Estimate, share
 from sim.kit.phrases import capital, listed, percent, points, unfinished
 
 OWN = "as given"  # the scenario's policy, where it is not a bundled one as it comes
 STRATEGIES = {
     "tactician": "weigh every threat",
     "escort": "stay with Crumbles",
-    "carry": "carry Crumbles",
+    "carry": "all keep to Crumbles and carry him",
     "rush": "run for the exit",
     "fight": "hunt the minions",
     "random": "play at random",
 }
 WAYS = STRATEGIES | {OWN: "play as in this scenario"}
 ABOUT_STRATEGIES = (
-    "All but random feed Crumbles, use their cards and get him through the water alike, and differ in where they go. "
-    "Tactician screens him, spares the wounded and goes after what threatens him. Escort keeps to his space. Carry "
-    "picks him up whenever that gains ground. Rush makes for the way on, and fights only what is in reach. Fight goes "
-    "after minions wherever they are."
+    "Unless they play at random, the mice feed Crumbles, use their cards and get him through the water alike, and "
+    "differ in where they go. Those who weigh every threat also screen him and spare the wounded."
 )
 ROUTES = ("dry", "wet")
 READINGS = {  # whether the Crystal Tunnels and the Drain Pipe draw an encounter card
@@ -37,23 +35,6 @@ READINGS = {  # whether the Crystal Tunnels and the Drain Pipe draw an encounter
     (False, True): "the Drain Pipe only",
     (False, False): "neither tile",
 }
-
-
-def _ranking(wins: Mapping[str, pd.Series], column: str) -> pd.DataFrame:
-    """Best first. A rank is one more than the number of rivals that are clearly ahead on the same deals.
-
-    "Clearly" allows for all the pairs that are compared (Bonferroni).
-    """
-    z = NormalDist().inv_cdf(1 - 0.025 / max(1, len(wins) * (len(wins) - 1) // 2))
-
-    def ahead(rival: pd.Series, won: pd.Series) -> bool:
-        return intervals.paired_rates(int((rival & ~won).sum()), int((won & ~rival).sum()), len(won), z).low > 0
-
-    rows = [
-        {column: name, "rank": 1 + sum(ahead(rival, won) for rival in wins.values()), **share(won)._asdict()}
-        for name, won in wins.items()
-    ]
-    return pd.DataFrame(rows).sort_values("estimate", ascending=False, kind="stable", ignore_index=True)
 
 
 def _policies(result: Played) -> tuple[str, dict[str, Any]]:
@@ -76,10 +57,25 @@ def _mice_who(names: Iterable[str]) -> str:
     return "mice who " + " or ".join(WAYS[name] for name in names)
 
 
+def _ranked(result: Played) -> Finding:
+    """The ladder of the strategies and the scenario's own policy, by their names here. Equal ranks are ties."""
+    mixed = isinstance(result.policy, list)
+    usual = result.rerun(1, policy="tactician") if mixed else result
+    ladder: Finding = usual.analyse("ladder", len(result.games), policies=list(STRATEGIES), metric="won")
+    table = ladder.table[["policy", "rank", *Estimate._fields]].rename(columns={"policy": "strategy"})
+    table["strategy"] = table["strategy"].where(table["strategy"].isin(list(STRATEGIES)), OWN)
+    if mixed:  # a ladder has one policy in every seat
+        own = share(result.games["won"])
+        table.loc[len(table)] = (OWN, 1 + int((table["low"] > own.high).sum()), *own)
+        table["rank"] += table["high"] < own.low
+    ladder.table = table.sort_values("estimate", ascending=False, kind="stable", ignore_index=True)
+    return ladder
+
+
 def strategies(result: Played) -> Finding:
     """The win rate of each strategy, and of the scenario's own policy."""
-    runs = {name: result.rerun(policy=policy).games for name, policy in _policies(result)[1].items()}
-    table = _ranking({name: games["won"] for name, games in runs.items()}, "strategy")
+    ladder = _ranked(result)
+    table = ladder.table
     leaders, others = table[table["rank"] == 1], table[table["rank"] > 1]
     best = percent(table["estimate"][0])
     if others.empty:
@@ -90,13 +86,13 @@ def strategies(result: Played) -> Finding:
         sentence = (
             f"{capital(_mice_who(leaders['strategy']))} do best, and win {about}{best} of games. Others win {rest}."
         )
-    shown = table.assign(strategy=[f"{capital(WAYS[name])}\n({name})" for name in table["strategy"]])
+    shown = table.assign(strategy=[charts.wrapped(capital(WAYS[name]), 22) for name in table["strategy"]])
     return Finding(
         sentence,
         table,
         lambda ax: rate_bars(ax, shown, "strategy"),
         size=(7.5, 3.6),
-        detail=f"{ABOUT_STRATEGIES} {STAND_INS}{unfinished(runs.values())}",
+        detail=f"{ABOUT_STRATEGIES} {STAND_INS} {ladder.detail}",
     )
 
 
@@ -208,17 +204,18 @@ def carrying(result: Played) -> Finding:
     never, in_water, chosen, always = (games["won"] for games in runs.values())
     pays = intervals.difference(never, in_water).low > 0
     sentence = (
-        f"Carrying Crumbles out of the water {'pays' if pays else 'does not clearly pay'}: the mice then win "
-        f"{percent(in_water.mean())} of games, against {percent(never.mean())} if they never pick him up. Carrying him "
-        f"on land too {_changes(in_water, chosen)} when it seems to pay, and {_changes(in_water, always)} when done "
-        f"whenever it gains ground.{aside}"
+        f"Carrying Crumbles out of the water {'pays' if pays else 'does not clearly pay'}: mice who carry him only "
+        f"there win {percent(in_water.mean())} of games, against {percent(never.mean())} if they never do. Carrying "
+        f"him on land too {_changes(in_water, chosen)} when it seems to pay, and {_changes(in_water, always)} when "
+        f"done whenever it gains ground.{aside}"
     )
     return Finding(
         sentence,
         table,
-        lambda ax: rate_bars(ax, table, "carrying"),
+        lambda ax: rate_bars(ax, table.assign(carrying=table["carrying"].map(capital)), "carrying"),
         size=(7.5, 2.6),
-        detail=f"Crumbles cannot climb out of water by himself.{unfinished(runs.values())}",
+        detail="Crumbles cannot climb out of water by himself. Only the carrying changes here: the mice fight and "
+        f"move as before.{unfinished(runs.values())}",
     )
 
 
@@ -240,17 +237,11 @@ def parties(result: Played) -> Finding:
 
 def wandering(result: Played) -> Finding:
     """Every strategy's win rate as Crumbles strays from the shortest path."""
-    own, policies = _policies(result)
-    runs = {
-        (name, wander): result.rerun(policy=policies[name], wander=wander).games
-        for name, wander in itertools.product(policies, (0, 0.5, 1))
-    }
-    table = pd.DataFrame(
-        {"strategy": name, "wander": wander, **share(games["won"])._asdict()} for (name, wander), games in runs.items()
-    )
-    straight, half, astray = (runs[own, wander]["won"] for wander in (0, 0.5, 1))
-    ranking = _ranking({name: runs[name, 1]["won"] for name in policies}, "strategy")
-    leaders = list(ranking[ranking["rank"] == 1]["strategy"])
+    own, runs = _policies(result)[0], {wander: result.rerun(wander=wander) for wander in (0, 0.5, 1)}
+    ladders = [_ranked(run).table.assign(wander=wander) for wander, run in runs.items()]
+    table = pd.concat(ladders, ignore_index=True)[["strategy", "wander", *Estimate._fields]]
+    straight, half, astray = (run.games["won"] for run in runs.values())
+    leaders = list(ladders[-1].query("rank == 1")["strategy"])
     change = intervals.difference(straight, astray)
     effect = "makes the chapter harder" if change.high < 0 else "makes the chapter easier"
     if change.low <= 0 <= change.high:
@@ -259,7 +250,7 @@ def wandering(result: Played) -> Finding:
         f"A wandering Crumbles {effect}: {_mice_who([own])} win {percent(straight.mean())} when he follows the music, "
         f"{percent(half.mean())} when half his steps are random and {percent(astray.mean())} when all are."
     )
-    if len(leaders) < len(policies):
+    if len(leaders) < len(ladders[-1]):
         sentence += f" At his most random, {_mice_who(leaders)} do best."
 
     def draw(ax: Axes) -> None:
@@ -268,4 +259,14 @@ def wandering(result: Played) -> Finding:
         ax.set_xticks([0, 0.5, 1], ["none", "half", "all"])
         ax.set_xlabel("Crumbles' random steps")
 
-    return Finding(sentence, table, draw, detail=f"As printed, he follows the music.{unfinished(runs.values())}")
+    return Finding(
+        sentence,
+        table,
+        draw,
+        detail=f"As printed, he follows the music.{unfinished(run.games for run in runs.values())}",
+    )
+
+
+def best_player(result: Played) -> Finding:
+    """The best of the candidates in intents.py, playing without a slip, against the scenario's players."""
+    return best_of(result, CANDIDATES, "won", skill=(" and never slip", {"mistakes": 0}))
