@@ -5,6 +5,7 @@ import functools
 import importlib.metadata
 import math
 import re
+import sys
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
@@ -104,9 +105,7 @@ class OpenSpielGame(SteppedGame):
                 else state.observation_string(seat)
             )
             return {"words": dict(enumerate(text.split()))}
-        return {
-            "tensor": {f"at {place}": 1 if number == 1 else number for place, number in enumerate(numbers) if number}
-        }
+        return {"tensor": {sys.intern(f"at {place}"): number for place, number in enumerate(numbers) if number}}
 
     def knowledge(self, game: Any, seat: int) -> Hashable:
         state = game.state

@@ -7,7 +7,7 @@ the seat can deduce which they are. Otherwise they are routed again through the 
 import collections
 import random
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.engines.python.routes import Routes
 from sim.kit.python.cards import in_order_of
@@ -16,6 +16,7 @@ from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Rules
 from sim.kit.python.streams import Stream
 
+NO_LOT = -1
 Places = dict[int, list[tuple[Pile, int]]]
 """For each mix, the places that now hold those of its cards that the seat does not know."""
 
@@ -45,55 +46,36 @@ def redraw_cards(game: Rules, seat: int, stream: Stream) -> None:
         mixes[number] = mixes[number]._replace(cards=tuple(cards))
 
 
-class Lot(NamedTuple):
-    """Cards that a seat knows to lie in some hidden places, in some order; and how many each pile has, by its id."""
-
-    cards: list[Any]
-    places: dict[int, int]
-
-
 class Lots:
-    """What one seat can work out about hidden piles. It follows a game, since a learned player asks at every decision.
+    """What one seat can work out about hidden piles: it knows which cards a lot has, but not where each lies.
 
-    Mixes that exchanged unknown cards count as one lot, which is safe, if less sharp than a redraw.
+    Mixes that exchanged unknown cards count as one lot, which is safe, if less sharp than a redraw. It follows a game,
+    since a learned player asks at every decision.
     """
 
     def __init__(self, seat: int) -> None:
         self._seat = seat
         self._mixes: list[Mix] = []
-        self._joined: list[int] = []  # for each mix so far, the number of its lot
+        self._joined: list[int] = []
+        self._lots: list[int] = []
 
-    def of(self, game: Rules) -> list[Lot]:
-        """A lot is left out if what the rules put into it differs from game to game."""
-        mixes, bit = game._context.mixes, 1 << self._seat
-        if mixes is not self._mixes or len(mixes) != len(self._joined):
-            self._follow(mixes)
-        joined = self._joined
-        found: dict[int, Lot] = {}
-        for pile in game._context.piles:
-            if not pile._sight & bit and (marks := pile._marks):
-                alike = marks.count(marks[0]) == len(marks)
-                for (known, mix), cards in (
-                    [(marks[0], pile._cards)] if alike else zip(marks, zip(pile._cards), strict=True)
-                ):
-                    if not known & bit:
-                        lot = found.get(joined[mix]) or found.setdefault(joined[mix], Lot([], {}))
-                        # A secret die is as likely to show any face, whatever it shows.
-                        lot.cards.extend(mixes[mix].faces * len(cards) or cards)
-                        lot.places[id(pile)] = lot.places.get(id(pile), 0) + len(cards)
-        if found and (secret := game._varying_piles()):  # type: ignore[attr-defined]
-            for mix in _tainted(game, self._seat, secret):
-                found.pop(joined[mix], None)
-        return list(found.values())
-
-    def _follow(self, mixes: list[Mix]) -> None:
+    def of(self, game: Rules) -> list[int]:
+        """Each mix's lot. It is NO_LOT for secret dice, and where what the rules put in differs from game to game."""
+        mixes = game._context.mixes
+        if mixes is self._mixes and len(mixes) == len(self._lots):
+            return self._lots
         if mixes is not self._mixes:
             self._mixes, self._joined = mixes, []
         for number in range(len(self._joined), len(mixes)):
             marks = set(mixes[number].marks)
-            if lots := {self._joined[source] for known, source in marks if not known >> self._seat & 1}:
+            if lots := {self._joined[source] for known, source in marks if not known >> self._seat & 1} - {NO_LOT}:
                 self._joined = [number if lot in lots else lot for lot in self._joined]
-            self._joined.append(number)
+            self._joined.append(NO_LOT if mixes[number].faces else number)
+        self._lots = self._joined
+        if mixes and (secret := game._varying_piles()):  # type: ignore[attr-defined]
+            tainted = {self._joined[mix] for mix in _tainted(game, self._seat, secret)}
+            self._lots = [NO_LOT if lot in tainted else lot for lot in self._joined]
+        return self._lots
 
 
 def _tainted(game: Rules, seat: int, secret: Collection[int]) -> set[int]:

@@ -1,130 +1,172 @@
-"""Features of a map: how far a seat's pawn is from each kind of space, and which moves bring it nearer."""
+"""Features of a map: how far each pawn is from each kind of space, and which moves bring the seat's own nearer."""
 
-import contextlib
-import functools
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated
 
-from sim.engines.learned import OF_A_MOVE, named_number
-from sim.engines.python.copying import is_flat
-from sim.engines.python.learned.tokens import Named, Tokens
-from sim.kit.python.cards import Card
-from sim.kit.python.pieces import Pile
-from sim.kit.python.rules import words_for
+import numpy as np
 
+from sim.engines.network.layers import UNKNOWN
+from sim.engines.python.learned.features import IS_A_BAG, Viewer
+from sim.engines.python.learned.paths import (
+    SPACE,
+    Paths,
+    Step,
+    Trait,
+    amount,
+    child,
+    node,
+    node_key,
+    note,
+    whole_key,
+)
+from sim.engines.python.learned.snapshot import KNOWN, Form, Item, Snapshot, item
+from sim.kit._runtime.numba.compiling import kernel
+from sim.kit.compiled.state import MOST_SEATS
+from sim.kit.declaring.records import Array, Grid, Record, array
+
+MOST_SPACES, MOST_MARKS = 400, 16_384
 MOST_KINDS = 32  # of space, under one attribute
-MOST_KEPT, BOARDS_KEPT = 4096, 32  # boards seldom recur, and many would slow the garbage collector
-MAY_HOLD_SPACES = (list, dict, set, str, Card, Pile)
+FAR = 31  # steps, for a space that cannot be reached
+HALF_WAY = 2.0  # steps at which a space counts as half as near as one's own
 
 
-class Board(NamedTuple):
-    """What one attribute says of the spaces. `kinds` has each of its values, with the steps from any space to one."""
+class Mark(Record):
+    """An attribute's value at a space. `kind` is the node of the two, and `nearest` the viewer's steps to one."""
 
-    name: str
-    values: dict[int, Any]
-    kinds: list[tuple[Any, list[int]]]
-    tokens: dict[Hashable, list[int]]  # what has been asked of it so far
-
-
-class Distances:
-    """From a survey's `map`: its `spaces`, the `steps` between any two, and the attribute that holds the `pawn`."""
-
-    def __init__(self, survey: Mapping[str, Any], token_of: Callable[[Named], int]) -> None:
-        self._pawn, self._steps = survey["pawn"], survey["steps"]
-        self._places: dict[str, int] = {name: place for place, name in enumerate(survey["spaces"])}
-        self._numbered = all(name.isdecimal() for name in self._places)
-        self._distances = functools.lru_cache(MOST_KEPT)(self._to_nearest)
-        self._board = functools.lru_cache(BOARDS_KEPT)(self._new_board)
-        self._goal = functools.lru_cache(MOST_KEPT)(self._kind_and_goal)
-        self._place = functools.lru_cache(MOST_KEPT, typed=True)(self._place_of)
-        self._marked = [
-            Board(name, {}, [(value, self._to_nearest(tuple(places)))], {}) for name, value, places in survey["marked"]
-        ]
-        self._away = Tokens(token_of, lambda key: named_number(f"steps to {key[0]}={words_for(key[1])}", key[2]))
-        self._here = Tokens(
-            token_of, lambda key: [(f"{key[0]} where {key[1]}={words_for(key[2])} is {words_for(key[3])}", 1.0)]
-        )
-        self._nearer = Tokens(
-            token_of, lambda key: [(f"{OF_A_MOVE}{key[0]}: {key[1]} {key[2]}={words_for(key[3])}", 1.0)]
-        )
-        self._boards: list[Board] = []
-        self._start: int | None = None
-
-    def _place_of(self, value: Any) -> int | None:
-        return (
-            self._places.get(words_for(value)) if type(value) in (int, str, tuple) or isinstance(value, Card) else None
-        )
-
-    def _to_nearest(self, goals: tuple[int, ...]) -> list[int]:
-        return [min(row[goal] for goal in goals) for row in self._steps]
-
-    def _pairs(self, name: str, value: Any, seat: int) -> Iterable[tuple[Any, Any]]:
-        """What may be spaces in an attribute, each with its value there."""
-        if name == self._pawn:
-            others = (other for other in range(len(value)) if other != seat) if isinstance(value, list | dict) else ()
-            return [(value[other], "another seat") for other in others]
-        if isinstance(value, dict):
-            return value.items() if is_flat(value.values()) else ()
-        if self._numbered:
-            return (
-                enumerate(value) if type(value) is list and len(value) >= len(self._places) and is_flat(value) else ()
-            )
-        if isinstance(value, Pile):
-            value = [*value._seen_by(seat)]
-        return [(each, True) for each in (value if isinstance(value, list | set) else [value])]
-
-    def _new_board(self, name: str, pairs: tuple[tuple[Any, Any], ...]) -> Board | None:
-        values = dict(sorted({place: each for key, each in pairs if (place := self._place(key)) is not None}.items()))
-        spaces: dict[Any, list[int]] = {}
-        for place, value in values.items():
-            spaces.setdefault(value, []).append(place)
-        kinds = [(value, self._distances(tuple(places))) for value, places in spaces.items()]
-        return Board(name, values, kinds if len(kinds) <= MOST_KINDS else [], {}) if values else None
-
-    def position(self, sight: Mapping[str, Any], seat: int) -> list[int]:
-        self._boards = boards = self._marked.copy()
-        for name, value in sight.items():
-            if isinstance(value, MAY_HOLD_SPACES) and (pairs := tuple(self._pairs(name, value, seat))):
-                with contextlib.suppress(TypeError):  # what cannot be hashed is no space
-                    boards += filter(None, [self._board(name, pairs)])
-        pawn = sight.get(self._pawn)
-        self._start = start = self._place_of(pawn[seat] if isinstance(pawn, list | dict) else pawn)
-        tokens: list[int] = []
-        if start is not None:
-            for name, _, kinds, known in boards:
-                if start not in known:
-                    known[start] = [self._away[name, value, steps[start]] for value, steps in kinds]
-                tokens += known[start]
-        # A board of names that is laid out anew for each game says which space is which on the others.
-        for label, names, kinds, _ in boards:
-            for name, values, _, _ in boards if len(kinds) == len(self._places) else ():
-                if name != label:
-                    tokens += [self._here[name, label, names[place], value] for place, value in values.items()]
-        return tokens
-
-    def _kind_and_goal(self, move: Any) -> tuple[str, int | None]:
-        items = move if type(move) is tuple else (move,)
-        places = (place for item in (*reversed(items), items[1:]) if (place := self._place_of(item)) is not None)
-        return items[0] if items[1:] and type(items[0]) is str else "", next(places, None)
-
-    def move(self, move: Any) -> list[int]:
-        """After `position`. With no pawn to start from, a move's space is told by what it is on or next to."""
-        try:
-            kind, goal = self._goal(move)
-        except TypeError:
-            kind, goal = self._kind_and_goal(move)
-        if goal is None:
-            return []
-        tokens, start = [], self._start
-        for name, _, kinds, known in self._boards:
-            if (key := (kind, start, goal)) not in known:
-                ways = ((value, _way(steps, start, goal)) for value, steps in kinds)
-                known[key] = [self._nearer[kind, way, name, value] for value, way in ways if way]
-            tokens += known[key]
-        return tokens
+    value: Annotated[int, np.int64]
+    attribute: int
+    kind: int
+    space: int
+    nearest: int
+    is_label: bool  # its attribute has another value at every space, so it says which space is which
 
 
-def _way(steps: Sequence[int], start: int | None, goal: int) -> str:
-    if start is None:
-        return {0: "on", 1: "beside"}.get(steps[goal], "")
-    return "nearer" if steps[goal] < steps[start] else ""
+class Board(Record):
+    """The first `printed` of the marks are the map's own. `pawns` has each one's space, from the viewer's on."""
+
+    spaces: int
+    are_numbered: bool
+    printed: int
+    count: int
+    pawn_count: int
+    pawns: Array[int] = array(MOST_SEATS)
+    marks: Array[Mark] = array(MOST_MARKS)
+    steps: Grid[Annotated[int, np.int8]] = array(MOST_SPACES, MOST_SPACES)
+
+
+@kernel
+def space_of(paths: Paths, board: Board, key: int) -> int:
+    return int(node(paths, child(paths, SPACE, Step.NEXT, key)).number) if board.spaces and key else UNKNOWN
+
+
+@kernel
+def _mark(paths: Paths, board: Board, attribute: int, key: int, value: int) -> None:
+    space = space_of(paths, board, key)
+    if space != UNKNOWN and value and board.count < MOST_MARKS:
+        mark = board.marks[board.count]
+        mark.attribute, mark.value, mark.space = attribute, value, space
+        mark.kind = child(paths, attribute, Step.IS, value)
+        board.count += 1
+
+
+@kernel
+def _place_pawns(shot: Snapshot, paths: Paths, board: Board, pawns: Item) -> None:
+    if not pawns.traits & Trait.BY_SEAT:
+        board.pawn_count, board.pawns[0] = 1, space_of(paths, board, pawns.name)
+        return
+    board.pawn_count = pawns.count
+    for place in range(pawns.first, pawns.first + pawns.count):
+        pawn = item(shot, place)
+        board.pawns[pawn.key >> 2] = space_of(paths, board, pawn.name)
+        if pawn.key != whole_key(0):
+            _mark(paths, board, pawns.node, pawn.name, node_key(SPACE))
+
+
+@kernel
+def _mark_attribute(shot: Snapshot, paths: Paths, board: Board, whole: Item) -> None:
+    """It may be a space, hold some, or have a value for each. Where spaces are numbers, most numbers are not spaces."""
+    yes = whole_key(1)
+    if not board.are_numbered:
+        _mark(paths, board, whole.node, whole.name, yes)
+    for place in range(whole.first, whole.first + whole.count):
+        each = item(shot, place)
+        if whole.form == Form.PILE and each.lot != KNOWN:
+            continue
+        if whole.traits & (IS_A_BAG | Trait.BY_SEAT) or (whole.form != Form.DICT and not board.are_numbered):
+            if not board.are_numbered:
+                _mark(paths, board, whole.node, each.name, yes)
+        elif whole.form == Form.DICT or whole.count >= board.spaces:
+            _mark(paths, board, whole.node, each.key, each.name)
+
+
+@kernel
+def _kinds_from(paths: Paths, board: Board, first: int) -> int:
+    kinds = 0
+    for place in range(first, board.count):
+        node(paths, board.marks[place].kind).scratch = 1
+    for place in range(first, board.count):
+        kind = node(paths, board.marks[place].kind)
+        kinds, kind.scratch = kinds + kind.scratch, 0
+    return kinds
+
+
+@kernel
+def _note_steps(paths: Paths, board: Board, pawn: int) -> None:
+    for place in range(board.count):
+        node(paths, board.marks[place].kind).scratch = FAR
+    for place in range(board.count):
+        kind = node(paths, board.marks[place].kind)
+        kind.scratch = min(kind.scratch, board.steps[board.pawns[pawn], board.marks[place].space])
+    for place in range(board.count):
+        mark = board.marks[place]
+        steps, feature = int(node(paths, mark.kind).scratch), child(paths, mark.kind, Step.STEPS, whole_key(pawn))
+        mark.nearest = mark.nearest if pawn else steps
+        if not amount(paths, feature):
+            note(paths, feature, HALF_WAY / (HALF_WAY + steps))
+            if not steps:
+                note(paths, child(paths, feature, Step.IS, whole_key(0)), 1.0)
+
+
+@kernel
+def _note_labelled(paths: Paths, board: Board, label: Mark) -> None:
+    for place in range(board.printed, board.count):
+        mark = board.marks[place]
+        if mark.space == label.space and not mark.is_label:
+            where = child(paths, mark.attribute, Step.WHERE, node_key(label.kind))
+            note(paths, child(paths, where, Step.IS, mark.value), 1.0)
+
+
+@kernel
+def read_map(shot: Snapshot, paths: Paths, viewer: Viewer, board: Board) -> None:
+    """After the rest of the position."""
+    position, board.count, board.pawn_count = item(shot, viewer.first), board.printed, 0
+    for place in range(position.first, position.first + (position.count if board.spaces else 0)):
+        whole, first = item(shot, place), int(board.count)
+        if whole.traits & Trait.PAWN:
+            _place_pawns(shot, paths, board, whole)
+        else:
+            _mark_attribute(shot, paths, board, whole)
+        kinds = _kinds_from(paths, board, first)
+        board.count = board.count if kinds <= MOST_KINDS else first
+        for new in range(first, board.count):
+            board.marks[new].is_label = kinds == board.spaces
+    for pawn in range(board.pawn_count):
+        if board.pawns[pawn] != UNKNOWN:
+            _note_steps(paths, board, pawn)
+    for place in range(board.printed, board.count):
+        if board.marks[place].is_label:
+            _note_labelled(paths, board, board.marks[place])
+
+
+@kernel
+def note_way(paths: Paths, board: Board, kind: int, goal: int) -> None:
+    """For a move of some kind that names a space. With no pawn to start from, that is told by what it is beside."""
+    has_pawn = board.pawn_count > 0 and board.pawns[0] != UNKNOWN
+    for place in range(board.count):
+        mark = board.marks[place]
+        steps = board.steps[goal, mark.space]
+        if steps == 0:
+            note(paths, child(paths, kind, Step.ON, node_key(mark.kind)), 1.0)
+        if steps < mark.nearest if has_pawn else steps == 1:
+            way = child(paths, kind, Step.NEARER if has_pawn else Step.BESIDE, node_key(mark.kind))
+            if not (has_pawn and node(paths, way).entry >= paths.first_entry and amount(paths, way)):
+                note(paths, way, 1.0)

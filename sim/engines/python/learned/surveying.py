@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sim.engines.plan import Plan
-from sim.engines.python.learned.distances import MOST_KINDS
+from sim.engines.python.learned.distances import FAR, MOST_KINDS, MOST_SPACES
 from sim.engines.python.loop import Position, distinct, game_key
 from sim.engines.python.mistakes import blamed
 from sim.kit.python.cards import Card
@@ -17,16 +17,16 @@ from sim.kit.python.rules import Context, words_for
 from sim.kit.python.streams import Stream
 
 GAMES, DECISIONS, IN_A_GAME = 200, 4000, 400
-FEWEST_SPACES, MOST_SPACES = 4, 400
+FEWEST_SPACES = 4
 MOSTLY = 0.7  # of the moves of a kind must leave the pawn on the space that they name
-FAR = 31  # steps, for a space that cannot be reached
 
 
 def survey(plans: Sequence[Plan], seed: int) -> dict[str, Any]:
-    """The attributes that have an item for each seat, those whose length is fixed, and a map if there is one."""
+    """The attributes that have an item for each seat, those of fixed length, those that seats mark, and any map."""
     by_seat: dict[str, bool] = {}
     lengths: dict[tuple[int, str], set[int]] = collections.defaultdict(set)
     pawns = _Pawns()
+    written: dict[str, Any] = collections.defaultdict(lambda: collections.defaultdict(collections.Counter))
     for place, plan in enumerate(plans):
         for seat, before, moves, move, after in _random_decisions(plan, seed, len(plans)):
             for name, value in before.items():
@@ -40,10 +40,14 @@ def survey(plans: Sequence[Plan], seed: int) -> dict[str, Any]:
                     lengths[place, f"{name}[]"] |= {len(item) for item in items if isinstance(item, list | tuple)}
                 else:
                     by_seat[name] = False
+            for name in before.keys() & after.keys():
+                written[name][seat].update(_new_values(before[name], after[name]))
             pawns.watch(seat, before, moves, move, after)
     varying = {name for (_, name), seen in lengths.items() if len(seen) > 1}
     found: dict[str, Any] = {"by seat": sorted(name for name, own in by_seat.items() if own)}
     found["fixed"] = sorted({name for (_, name), seen in lengths.items() if seen} - varying)
+    marks = {name: _marks(each) for name, each in sorted(written.items()) if name not in found["by seat"]}
+    found["marks"] = {name: each for name, each in marks.items() if each}
     return found | ({"map": board} if (board := pawns.board()) else {})
 
 
@@ -59,7 +63,7 @@ def _random_decisions(plan: Plan, seed: int, plans: int) -> Iterator[tuple[int, 
                 if (seat := position.seat) is None:
                     break
                 sight = kind.sight(position.game, seat)
-                before = {name: each.copy() if type(each) in (list, dict) else each for name, each in sight.items()}
+                before = {name: _copy(each) for name, each in sight.items()}
                 moves = distinct(position.legal(seat))
                 position.play(seat, move := moves[chooser.below(len(moves))])
                 yield seat, before, moves, move, kind.sight(position.game, seat)
@@ -68,6 +72,32 @@ def _random_decisions(plan: Plan, seed: int, plans: int) -> Iterator[tuple[int, 
             raise blamed(error, plan, seed, number, position, None) from error
         if made > DECISIONS / plans:
             return
+
+
+def _copy(value: Any) -> Any:
+    """Of a list or a dict, with its rows."""
+    if type(value) is list:
+        return [row.copy() if type(row) is list else row for row in value]
+    return value.copy() if type(value) in (dict, np.ndarray) else value
+
+
+def _new_values(old: Any, new: Any, depth: int = 0) -> list[str]:
+    """What a move wrote into the cells of a list, a dict or a grid."""
+    old, new = (each.tolist() if type(each) is np.ndarray else each for each in (old, new))
+    if type(old) is type(new) is dict and not depth:
+        pairs = [(old.get(key), cell) for key, cell in new.items()]
+    elif type(old) is type(new) is list and len(old) == len(new) and depth < 2:
+        pairs = list(zip(old, new, strict=True))
+    else:
+        return [words_for(new)] if depth and type(new) in (int, str) and (type(old), old) != (type(new), new) else []
+    return [each for pair in pairs if pair[0] is not pair[1] for each in _new_values(*pair, depth + 1)]
+
+
+def _marks(written: Mapping[int, collections.Counter[str]]) -> list[str]:
+    """Each seat's mark, such as its number or "X", if each mostly writes one value of its own into an attribute."""
+    counts = [written.get(seat, collections.Counter()) for seat in range(max(written) + 1)]
+    marks = [mark for each in counts for mark, times in each.most_common(1) if times >= MOSTLY * each.total()]
+    return marks if len(set(marks)) == len(counts) > 1 else []
 
 
 def _kind_and_space(move: Any) -> tuple[str, str]:
