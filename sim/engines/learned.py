@@ -80,7 +80,7 @@ def features_known(player: Player, names: Iterable[str]) -> Any:
     places = np.array([known.get(name, UNKNOWN) for name in names], int)
     features, found = np.zeros(len(places), dtype_of(Feature)), places != UNKNOWN
     features["row"] = np.where(found, FIRST_FEATURE + places, UNKNOWN)
-    features["centre"][found], features["scale"][found] = player.scaling[places[found]].T
+    features["scale"][found] = player.scaling[places[found]]
     return features
 
 

@@ -30,7 +30,7 @@ from sim.engines.network.layers import (
     value,
     weigh_moves,
 )
-from sim.kit import Array, Long, Record, array, hot, kernel
+from sim.kit import Array, Grid, Long, Record, array, hot, kernel
 from sim.kit.compiled.state import MOST_SEATS
 
 CLIP = 0.2
@@ -46,6 +46,14 @@ class Lesson(Record):
     targets: Array[float] = array(1 + MOST_SEATS)
 
 
+class Pace(Record):
+    """How one row of weights learns. With a `centre`, it learns as if that were taken off its feature."""
+
+    rate: float
+    centre: float
+    steps: int
+
+
 class Learner(Record):
     """`gradients`, `means` and `squares` each have the shape of the weights. The vectors are one decision's slopes."""
 
@@ -53,8 +61,6 @@ class Learner(Record):
     gradients: Long
     means: Long
     squares: Long
-    rate: float
-    position_rate: float  # the many features of a position all move the same units, so each takes smaller steps
     entropy: float
     barrier: float  # unlike entropy, this brings back a move that has lost all chance
     imitates: bool
@@ -82,14 +88,14 @@ def _gate(slopes: Vector, hidden: Vector) -> None:
 
 
 @hot
-def _adam(weights: Vector, slopes: Vector, means: Vector, squares: Vector, rate: float) -> None:
-    step = single(rate)
+def _adam(steps: Vector, slopes: Vector, means: Vector, squares: Vector, rate: float) -> None:
+    step = single(-rate)
     for place in range(WIDTH):
         slope = slopes.of[place]
         mean = single(MOMENTUM) * means.of[place] + single(1 - MOMENTUM) * slope
         # The floor keeps an idle weight's moments clear of the processor's slow subnormal numbers.
         square = single(MEMORY) * squares.of[place] + single(1 - MEMORY) * slope * slope + single(1e-8)
-        weights.of[place] -= step * mean / np.sqrt(square)
+        steps.of[place] = step * mean / np.sqrt(square)
         means.of[place], squares.of[place], slopes.of[place] = mean if abs(mean) > 1e-20 else single(0), square, 0
 
 
@@ -100,7 +106,7 @@ def _spread(learner: Learner, decision: Decision, option: int, slopes: Vector, d
         number, amount = read(decision, place)
         if number != UNKNOWN:
             add(row(learner.gradients, number), slopes, amount, HALF if option else WIDTH)
-            due[number] = 1 if option else 2
+            due[number] = 1
 
 
 @kernel
@@ -153,25 +159,35 @@ def _teach(learner: Learner, decision: Decision, lesson: Lesson, due: Array[int]
 
 @kernel
 def step(
-    learner: Learner, decisions: int, lessons: Array[Lesson], picked: Array[int], due: Array[int], steps: Array[int]
+    learner: Learner, decisions: int, lessons: Array[Lesson], picked: Array[int], due: Array[int], paces: Array[Pace]
 ) -> None:
-    """Learn from some decisions. Only the rows that they use move, and `steps` counts how often each has."""
+    """Learn from some decisions. Only the rows that they use move, and those that are centred."""
     for number in picked:
         _teach(learner, decision_at(decisions + number * DECISION_BYTES), lessons[number], due)
     weights = network_at(learner.network).weights
-    for number in range(len(due)):
-        if due[number] or number < FIRST_FEATURE:
-            steps[number] += 1
-            rate = learner.position_rate if due[number] == 2 else learner.rate
-            rate *= math.sqrt(1 - MEMORY ** steps[number]) / (1 - MOMENTUM ** steps[number])
-            _adam(
-                row(weights, number),
-                row(learner.gradients, number),
-                row(learner.means, number),
-                row(learner.squares, number),
-                rate,
-            )
-            due[number] = 0
+    for number in range(len(due) - 1, -1, -1):  # the bias last, since its slope is used
+        pace, slopes = paces[number], row(learner.gradients, number)
+        if due[number] or pace.centre or number < FIRST_FEATURE:
+            if pace.centre:
+                add(slopes, row(learner.gradients, HIDDEN_BIAS), -pace.centre, WIDTH)
+            due[number], pace.steps = 0, pace.steps + 1
+            rate = pace.rate * math.sqrt(1 - MEMORY**pace.steps) / (1 - MOMENTUM**pace.steps)
+            _adam(learner.move, slopes, row(learner.means, number), row(learner.squares, number), rate)
+            add(row(weights, number), learner.move, 1.0, WIDTH)
+            add(row(weights, HIDDEN_BIAS), learner.move, -pace.centre, WIDTH)
+
+
+@kernel
+def add_up_inputs(decisions: int, count: int, sums: Grid[float]) -> None:
+    """For each row, the number of these positions that have its feature, and the sums of its values and squares."""
+    for number in range(count):
+        decision = decision_at(decisions + number * DECISION_BYTES)
+        for place in range(entries_of(decision, 0)[1]):
+            feature, amount = read(decision, place)
+            if feature != UNKNOWN:
+                sums[0, feature] += 1
+                sums[1, feature] += amount
+                sums[2, feature] += amount * amount
 
 
 @kernel

@@ -22,14 +22,15 @@ from sim.engines.network.layers import (
 from sim.engines.network.player import Player, Schooling
 from sim.kit.declaring.records import dtype_of
 from sim.learning import gradients
-from sim.learning.gradients import Learner, Lesson
+from sim.learning.gradients import Learner, Lesson, Pace
 
 FEWEST_SIGHTINGS, MOST_FEATURES = 4, 16_000
 DECAY = 4.0  # times the rate, in each round
 BARRIER = 0.2  # times the entropy's weight, for a player that has habits to unlearn
 MINIBATCH = 256
+FLOOR, FLOOR2, COMMON, INIT = 0.7, 0.15, 0.03, 0.05
 FADING = 0.9  # the lambda of generalised advantages
-FEW_FEATURES = 12  # a position with no more than these learns at the full rate
+FEW_FEATURES = 6  # a position with no more than these learns at the full rate
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def untrained(schooling: Schooling, rng: np.random.Generator) -> Player:
     weights[:HALF] = rng.normal(0, 0.5 / np.sqrt(HALF), (HALF, WIDTH))
     weights[HIDDEN_BIAS] = 0.1
     weights[QUERY_BIAS] = np.concatenate([np.full(HALF, 0.2), rng.normal(0, 0.2, HALF)])
-    return Player((), np.zeros((0, 2), np.float32), weights, schooling)
+    return Player((), np.zeros(0, np.float32), weights, schooling)
 
 
 class Model:
@@ -59,7 +60,7 @@ class Model:
     def __init__(self, player: Player, rng: np.random.Generator) -> None:
         self.player, self._rng, self._barrier = player, rng, BARRIER * bool(player.names)
         self._moments = np.zeros((3, *player.weights.shape), np.float32)
-        self._steps = np.zeros(len(player.weights), np.int64)
+        self._paces = np.zeros(len(player.weights), dtype_of(Pace))
 
     def admit(self, journals: Sequence[Journal]) -> None:
         """Take in the features that are new. One that every position has, always alike, says nothing yet."""
@@ -77,19 +78,33 @@ class Model:
         new = {}
         for name in sorted(sums, key=lambda name: (-sums[name][0], name)):
             count, total, squares = sums[name]
-            mean = total / count
-            deviation = np.sqrt(max(squares / count - mean * mean, 0))
-            if deviation > 1e-4 * abs(mean) and count >= FEWEST_SIGHTINGS:
-                new[name] = mean, 1 / max(deviation, abs(mean) / 20)
-            elif mean and count >= FEWEST_SIGHTINGS and (count != decisions or name.startswith(OF_A_MOVE)):
-                new[name] = 0, 1 / abs(mean)
+            is_constant = count == decisions and squares * count - total * total <= 1e-8 * total * total
+            if count >= FEWEST_SIGHTINGS and squares and (name.startswith(OF_A_MOVE) or not is_constant):
+                new[name] = np.sqrt(count / squares), total / decisions
         names = tuple(new)[: MOST_FEATURES - len(player.names)]
-        rows = self._rng.normal(0, 0.01 if player.names else 0.05, (len(names), WIDTH)).astype(np.float32)
+        scaling, means = np.array([new[name] for name in names], np.float32).reshape(-1, 2).T
+        rows = self._rng.normal(0, 0.01 if player.names else INIT, (len(names), WIDTH)).astype(np.float32)
         rows[[name.startswith(OF_A_MOVE) for name in names]] = 0
-        scaling = np.concatenate([player.scaling, np.array([new[name] for name in names], np.float32).reshape(-1, 2)])
-        self.player = Player(player.names + names, scaling, np.concatenate([player.weights, rows]), player.schooling)
+        weights = np.concatenate([player.weights, rows])
+        weights[HIDDEN_BIAS] -= ((scaling * means)[:, None] * rows).sum(axis=0)
+        self.player = Player(player.names + names, np.append(player.scaling, scaling), weights, player.schooling)
         self._moments = np.pad(self._moments, ((0, 0), (0, len(names)), (0, 0)))
-        self._steps = np.pad(self._steps, (0, len(names)))
+        self._paces = np.append(self._paces, np.zeros(len(names), self._paces.dtype)).astype(self._paces.dtype)
+
+    def _set_paces(self, decisions: Any, rate: float) -> Any:
+        """A position's features learn as if standardised over these decisions. It gives which rows those are.
+
+        They all move the same units, so each takes smaller steps where there are many.
+        """
+        sums = np.zeros((3, len(self._paces)))
+        gradients.add_up_inputs(decisions.ctypes.data, len(decisions), sums)
+        share, mean, square = sums / len(decisions)
+        spread = np.sqrt(np.maximum(square - mean * mean, 0))
+        boost = 1 / np.maximum(spread, FLOOR + (FLOOR2 - FLOOR) * share)
+        boost *= min(1.0, np.sqrt(FEW_FEATURES / max(((boost * spread) ** 2).sum(), 1)))
+        self._paces["rate"] = rate * np.where(share > 0, boost, 1)
+        self._paces["centre"] = mean * (share > COMMON)
+        return share > 0
 
     def learn(
         self, experience: Sequence[Experience], rate: float, entropy: float, epochs: int, *, imitates: bool
@@ -103,16 +118,9 @@ class Model:
         decisions = decisions.astype(experience[0].journal.decisions.dtype)
         memory, learner = Memory(player), np.zeros(1, dtype_of(Learner))
         memory.make_room(0, 0, 0, int(decisions["count"].max()))
-        first = experience[0].journal
-        known = (tables[0]["row"][first.entries["code"][: first.options["end"][0]]] != UNKNOWN).sum()
-        learner["network"], learner["rate"], learner["entropy"], learner["imitates"] = (
-            memory.network.ctypes.data,
-            rate,
-            entropy,
-            imitates,
-        )
-        learner["barrier"] = self._barrier * entropy
-        learner["position_rate"] = rate * min(1.0, np.sqrt(FEW_FEATURES / max(known, 1)))
+        of_positions = self._set_paces(decisions, rate)
+        learner["network"], learner["imitates"] = memory.network.ctypes.data, imitates
+        learner["entropy"], learner["barrier"] = entropy, self._barrier * entropy
         learner["gradients"], learner["means"], learner["squares"] = (each.ctypes.data for each in self._moments)
 
         lessons = np.zeros(len(decisions), dtype_of(Lesson))
@@ -127,10 +135,11 @@ class Model:
         due = np.zeros(len(player.weights), np.int8)
         for _ in range(epochs):
             for picked in np.array_split(self._rng.permutation(len(decisions)), max(1, len(decisions) // MINIBATCH)):
-                gradients.step(learner[0], decisions.ctypes.data, lessons, picked, due, self._steps)
+                gradients.step(learner[0], decisions.ctypes.data, lessons, picked, due, self._paces)
         # Most of a position's many features say nothing, and their weights would only gather noise.
-        of_positions = [FIRST_FEATURE + at for at, name in enumerate(player.names) if not name.startswith(OF_A_MOVE)]
-        player.weights[of_positions] *= np.float32(1 - DECAY * rate * (known > FEW_FEATURES))
+        lost = player.weights[of_positions] * np.float32(DECAY * rate * (of_positions.sum() > 4 * FEW_FEATURES))
+        player.weights[of_positions] -= lost
+        player.weights[HIDDEN_BIAS] += (self._paces["centre"][of_positions, None] * lost).sum(axis=0)
         self.player = player
 
 

@@ -32,7 +32,7 @@ NEGLIGIBLE = 0.2  # a lead, in standard deviations of the payoff
 PATIENCE = 2  # stages that are shown to gain no more than that, after which each one takes a stage off the end
 CLEAR = 1.5  # standard errors
 # Seconds of one core, to size a default run without a clock.
-A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 90e-6, 0.3e-6, 40e-6, 0.2e-6
+A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 20e-6, 0.08e-6, 25e-6, 0.16e-6
 
 
 @dataclass(frozen=True)

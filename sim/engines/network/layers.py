@@ -20,7 +20,7 @@ HALF, WIDTH, LANES = 64, 128, 16
 HIDDEN_BIAS, QUERY_BIAS, VALUES = HALF, HALF + 1, HALF + 2
 FIRST_FEATURE = VALUES + 1 + MOST_SEATS  # the training reward, then each seat's payoff from the viewer's on
 UNKNOWN = -1
-SOFT_LIMIT = 6.0  # standard deviations that no input goes beyond
+SOFT_LIMIT = 6.0  # times its usual size, that no input goes beyond
 
 Single = Annotated[float, np.float32]
 single: Callable[[float], float] = np.float32  # type: ignore[assignment]
@@ -38,10 +38,9 @@ class Entry(Record):
 
 
 class Feature(Record):
-    """What a player knows of a code: its row of weights or UNKNOWN, and how to standardise its value."""
+    """What a player knows of a code: its row of weights or UNKNOWN, and what to scale its value by."""
 
     row: int
-    centre: Single
     scale: Single
 
 
@@ -151,10 +150,10 @@ def entries_of(decision: Decision, option: int) -> tuple[int, int]:
 
 @kernel
 def read(decision: Decision, place: int) -> tuple[int, float]:
-    """An entry's row of weights, and its standardised value."""
+    """An entry's row of weights, and its scaled value."""
     entry = entry_at(decision.entries + place * ENTRY_BYTES)
     feature = feature_at(decision.features + entry.code * FEATURE_BYTES)
-    value = float((entry.value - feature.centre) * feature.scale)
+    value = float(entry.value * feature.scale)
     return feature.row, value if abs(value) <= 1 else value * SOFT_LIMIT / (SOFT_LIMIT - 1 + abs(value))
 
 

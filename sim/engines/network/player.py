@@ -37,7 +37,7 @@ class Schooling:
 
 @dataclass(frozen=True, eq=False)
 class Player:
-    """Each of `names` has a row of `scaling` (its centre and scale), and one of `weights` from FIRST_FEATURE on."""
+    """Each of `names` has its `scaling`, and a row of `weights` from FIRST_FEATURE on."""
 
     names: tuple[str, ...]
     scaling: Any
@@ -70,7 +70,7 @@ class Player:
             if (version := about.pop("format")) > FORMAT:
                 raise InputError(f"{path} is a player of format {version}, from a later boardsim. Upgrade to open it.")
             names = tuple(map(str, about.pop("names")))
-            shapes = (len(names), 2), (FIRST_FEATURE + len(names), WIDTH)
+            shapes = (len(names),), (FIRST_FEATURE + len(names), WIDTH)
             if (scaling.shape, weights.shape) != shapes or not np.isfinite(weights.sum() + scaling.sum()):
                 raise ValueError
             return Player(names, scaling, weights, Schooling(**about))
