@@ -28,7 +28,10 @@ FEWEST_SIGHTINGS, MOST_FEATURES = 4, 16_000
 DECAY = 4.0  # times the rate, in each round
 BARRIER = 0.2  # times the entropy's weight, for a player that has habits to unlearn
 MINIBATCH = 256
-FLOOR, FLOOR2, COMMON, INIT = 0.7, 0.15, 0.03, 0.05
+FIRST_WEIGHTS, LATER_WEIGHTS = 0.05, 0.01  # their standard deviations, for a new feature
+# A feature's spread counts as at least this. A rare one has the higher floor, since it is seen too seldom for big steps.
+SPREAD_IF_RARE, SPREAD_IF_ALWAYS = 0.7, 0.15
+COMMON = 0.03  # the share of positions that must have a feature for it to be centred, which costs time at every step
 FADING = 0.9  # the lambda of generalised advantages
 FEW_FEATURES = 6  # a position with no more than these learns at the full rate
 
@@ -83,7 +86,8 @@ class Model:
                 new[name] = np.sqrt(count / squares), total / decisions
         names = tuple(new)[: MOST_FEATURES - len(player.names)]
         scaling, means = np.array([new[name] for name in names], np.float32).reshape(-1, 2).T
-        rows = self._rng.normal(0, 0.01 if player.names else INIT, (len(names), WIDTH)).astype(np.float32)
+        size = LATER_WEIGHTS if player.names else FIRST_WEIGHTS
+        rows = self._rng.normal(0, size, (len(names), WIDTH)).astype(np.float32)
         rows[[name.startswith(OF_A_MOVE) for name in names]] = 0
         weights = np.concatenate([player.weights, rows])
         weights[HIDDEN_BIAS] -= ((scaling * means)[:, None] * rows).sum(axis=0)
@@ -100,7 +104,7 @@ class Model:
         gradients.add_up_inputs(decisions.ctypes.data, len(decisions), sums)
         share, mean, square = sums / len(decisions)
         spread = np.sqrt(np.maximum(square - mean * mean, 0))
-        boost = 1 / np.maximum(spread, FLOOR + (FLOOR2 - FLOOR) * share)
+        boost = 1 / np.maximum(spread, SPREAD_IF_RARE + (SPREAD_IF_ALWAYS - SPREAD_IF_RARE) * share)
         boost *= min(1.0, np.sqrt(FEW_FEATURES / max(((boost * spread) ** 2).sum(), 1)))
         self._paces["rate"] = rate * np.where(share > 0, boost, 1)
         self._paces["centre"] = mean * (share > COMMON)

@@ -11,7 +11,7 @@ from sim import kit
 from sim.checking.redraws import check_redraws
 from sim.engines.choosing import engine_for
 from sim.engines.python.loop import Position
-from sim.engines.python.unseen import Lots
+from sim.engines.python.unseen import NO_LOT, Lots
 from sim.engines.python.views import secret_in_view
 from sim.kit.python.rules import Context
 from sim.scenario.scenario import plan_of
@@ -123,7 +123,8 @@ def test_a_secret_that_is_given_to_a_pile_is_refused_to_a_search_and_is_not_expe
     if game is SealedBid:
         match.play(2)
     hidden = getattr(match.state, "roles", None) or match.state._context.piles[-1:]
-    assert all(id(hidden[-1]) not in lot.places for lot in Lots(match.seat).of(match.state))
+    lots = Lots(match.seat).of(match.state)
+    assert {lots[mix] for _, mix in hidden[-1]._marks} == {NO_LOT}
 
 
 def test_cards_that_vary_in_the_open_are_no_secret():
@@ -208,14 +209,6 @@ def test_discards_that_are_shuffled_in_are_known_to_be_in_the_deck():
     match = next(each for seed in range(9) if (each := sim.Scenario(Again).start(seed)).state.seen == "A")
     # An ace is twice as likely to be turned up from two aces, which leaves the king in the hand.
     assert_share(sum(game.hand[0] == "K" for game in imagined(match, 0, 900)), 900, 2 / 3)
-
-
-def test_what_is_expected_of_a_pile_is_its_share_of_the_unseen_cards():
-    game = sim.Scenario(MARKET).start(1).state
-    unseen = collections.Counter([*game.deck, *game.hands[1], *game.hands[2]])
-    (lot,) = Lots(0).of(game)
-    assert collections.Counter(lot.cards) == unseen
-    assert lot.places == {id(game.deck): len(game.deck), id(game.hands[1]): 3, id(game.hands[2]): 3}
 
 
 def moved_at_random(seed):
