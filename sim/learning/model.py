@@ -29,7 +29,7 @@ DECAY = 4.0  # times the rate, in each round
 BARRIER = 0.2  # times the entropy's weight, for a player that has habits to unlearn
 MINIBATCH = 256
 FIRST_WEIGHTS, LATER_WEIGHTS = 0.05, 0.01  # their standard deviations, for a new feature
-# A feature's spread counts as at least this. A rare one has the higher floor, since it is seen too seldom for big steps.
+# A feature's spread counts as at least this. A rare one has the higher floor: it is seen too seldom for big steps.
 SPREAD_IF_RARE, SPREAD_IF_ALWAYS = 0.7, 0.15
 COMMON = 0.03  # the share of positions that must have a feature for it to be centred, which costs time at every step
 FADING = 0.9  # the lambda of generalised advantages

@@ -25,6 +25,7 @@ from sim.scenario.user_code import package_digest
 SEED = 0  # the same rules give the same player, whatever the seed of the analysis
 BRIEFLY, BRIEF_STAGES = 0.25, 3  # of a whole course
 MOST_KEPT = 64
+LEARNER = ("sim.learning", "sim.engines.network", "sim.engines.python.learned", "sim.engines.compiled.features")
 
 
 def with_players(plans: Sequence[Plan], workers: Workers | None = None, spanning: bool = False) -> Sequence[Plan]:
@@ -113,7 +114,7 @@ def _kept(what: Sequence[str], plan: Plan, learn: Callable[[], Player]) -> Playe
     """From the cache folder, which holds the latest few players; or else learned now."""
     if not (kernels := folder()):
         return learn()
-    name = digest(package_digest("sim.learning"), schooling.SECONDS, plan.game.name, rules_of(plan), *what)
+    name = digest(*map(package_digest, LEARNER), schooling.SECONDS, plan.game.name, rules_of(plan), *what)
     file = kernels.parent / "players" / f"{name}{SUFFIX}"
     with contextlib.suppress(InputError, OSError):
         player = Player.load(file)

@@ -14,7 +14,7 @@ from sim.engines.python.copying import frozen
 from sim.engines.python.loop import Position, distinct, game_key
 from sim.engines.python.mistakes import blamed
 from sim.engines.python.unseen import redraw_cards
-from sim.kit.errors import GameError
+from sim.kit.errors import GameError, InputError
 from sim.kit.python.dice import Die
 from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Context, Rules
@@ -39,7 +39,7 @@ def secret_in_view(plan: Plan) -> str:
     """What `check_views` says of a view that shows too much. Empty if it finds none, whatever else is wrong."""
     try:
         check_views(plan, 0)
-    except GameError as error:
+    except (GameError, InputError) as error:
         return str(error) if isinstance(error, Leak) else ""
     return ""
 

@@ -15,7 +15,7 @@ from sim.engines.python.unseen import NO_LOT, Lots
 from sim.engines.python.views import secret_in_view
 from sim.kit.python.rules import Context
 from sim.scenario.scenario import plan_of
-from tests.engines.python.toys import MARKET, OneMove
+from tests.engines.python.toys import OneMove
 from tests.support import ROOT, assert_share, edited_copy
 
 

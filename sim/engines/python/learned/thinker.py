@@ -132,7 +132,7 @@ def _payoff(network: int, step: int) -> float:
 
 def load_kernels() -> None:
     """Have them ready, so that workers do not each compile them."""
-    desk, question = np.zeros(1, dtype_of(Desk)), ({}, ())
+    desk, question = np.zeros(1, dtype_of(Desk)), ((), ())
     _decide(desk.ctypes.data, id(question), 0, 0, 0, 0, 0.0)  # with no room, it returns at once
     Vocabulary({}).node_of(ADVISED)
 
