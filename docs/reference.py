@@ -1,6 +1,7 @@
 """Writes docs/reference.md from the docstrings: `make docs`."""
 
 import inspect
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,15 +17,32 @@ PAGE = Path(__file__).with_name("reference.md")
 OPENING = """# Reference
 
 Every public function and class, from its docstring. `help(sim.tune)` shows the same.
-`boardsim COMMAND --help` describes each command.
-"""
+`boardsim COMMAND --help` describes each command. Import the kit with `from sim import kit`.
+
+| Section | Names |
+|---|---|"""
+
+KIT = {
+    "For a game in plain Python": "Rules Deck Hand Pile Die Supply Map OneEach",
+    "For any game": """column Whole Number Switch Choice Wholes Names per_seat Table Between Key name_key rulebook
+        published assumed Aim Audience refuse InputError GameError""",
+    "For a compiled game": """Game Dials Rows kernel hot Record GameState Array Grid Long array blank NOBODY PLAYING
+        TRUNCATED Choices allow act note InPlay Rng below uniform normal happens shuffle draw seek""",
+    "For a compiled or NumPy policy": """batched parameter Legal pick is_legal kind_of first_of second_of Lookahead
+        play_out suggestion""",
+    "For a game's own studies": "Finding Played later intervals",
+}
+"""Each name in `kit.__all__`, under the author who needs it."""
 
 
 def public() -> Iterator[tuple[str, str, Any]]:
     """The section, the name and the thing itself."""
-    yield from (("sim", f"sim.{name}", getattr(sim, name)) for name in sorted(sim.__all__, key=str.lower))
-    yield from (("What they give back", each.__name__, each) for each in (Match, Replay))
-    yield from (("sim.kit", f"kit.{name}", getattr(kit, name)) for name in sorted(kit.__all__, key=str.lower))
+    yield from (
+        ("For running and analysing", f"sim.{name}", getattr(sim, name)) for name in sorted(sim.__all__, key=str.lower)
+    )
+    yield from (("Matches and replays", each.__name__, each) for each in (Match, Replay))
+    for author, names in KIT.items():
+        yield from ((author, f"kit.{name}", getattr(kit, name)) for name in names.split())
     for module in (charts, intervals, phrases, sets):
         short = module.__name__.rpartition(".")[2]
         yield from ((module.__name__, f"{short}.{name}", getattr(module, name)) for name in module.__all__)
@@ -62,9 +80,17 @@ def _text(thing: Any) -> str:
     return f"{doc[: sections.start()]}```text\n{doc[sections.start() :]}\n```" if sections else doc
 
 
+def _contents() -> Iterator[str]:
+    """A row for each section, with a link to it and its names."""
+    for section, members in itertools.groupby(public(), key=lambda entry: entry[0]):
+        anchor = re.sub(r"[^\w -]", "", section).lower().replace(" ", "-")
+        names = ", ".join(f"`{name.rpartition('.')[2]}`" for _, name, _ in members)
+        yield f"| [{section}](#{anchor}) | {names} |"
+
+
 def page() -> str:
     """The page as it should be."""
-    parts, current = [OPENING], ""
+    parts, current = [OPENING, *_contents(), ""], ""
     for section, name, thing in entries():
         if section != current:
             parts.append(f"## {(current := section)}\n")

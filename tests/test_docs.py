@@ -38,6 +38,14 @@ def pages_with(language):
     return [pytest.param(page, id=page.stem) for page in PAGES if blocks(page, language)]
 
 
+def save_files(page, folder):
+    """A block that opens with "```python title=game.py" is a file that the reader is told to save."""
+    text = page.read_text(encoding="utf-8")
+    for name, content in re.findall(r"^```\w+ title=(\S+)\n(.*?)^```", text, re.M | re.S):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(content, encoding="utf-8")
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs" / "examples", tmp_path / "docs" / "examples")
@@ -49,6 +57,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", pages_with("python"))
 def test_python_examples_run(page, folder, capsys):
     matplotlib.use("Agg")
+    save_files(page, folder)
     names = {"__name__": "example"}
     for block, shown in examples(page, "python"):
         exec(block, names)
@@ -59,6 +68,7 @@ def test_python_examples_run(page, folder, capsys):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", pages_with("sh"))
 def test_commands_run(page, folder):
+    save_files(page, folder)
     for block, shown in examples(page, "sh"):
         printed = ""
         for line in block.splitlines():
@@ -87,6 +97,10 @@ def test_every_public_name_has_a_docstring_and_the_reference_is_current():
     assert REFERENCE["PAGE"].read_text(encoding="utf-8") == REFERENCE["page"](), "run: make docs"
 
 
+def test_the_reference_lists_each_name_of_the_kit_under_one_kind_of_author():
+    assert sorted(" ".join(REFERENCE["KIT"].values()).split()) == sorted(sim.kit.__all__)
+
+
 @pytest.mark.slow
 def test_the_examples_in_docstrings_print_what_they_say(folder):
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
@@ -96,11 +110,19 @@ def test_the_examples_in_docstrings_print_what_they_say(folder):
     assert (runner.failures, runner.tries > 20) == (0, True)
 
 
-def test_links_lead_somewhere():
-    links = [
-        (page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-    ]
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_a_file_and_its_heading():
+    broken = []
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{anchor}")
+    assert broken == []
 
 
 @pytest.mark.parametrize("game", game_names())
