@@ -114,7 +114,7 @@ def tuned(dials, levers, games=600, **options):
 def test_tune_evens_the_guilds():
     found = tuned(raffle([1, 3, 3]), {"guilds[A].tickets": (1, 5)}, 1500)
     assert found.reached
-    assert str(found).startswith('Try changing tickets of "A" from 1 to 3: then shares run from')
+    assert str(found).startswith('Try changing tickets of "A" from 1 to 3: then shares run')
     assert [guild.tickets for guild in found.scenario.dials["guilds"]] == [3, 3, 3]
     assert found.table["chosen"].sum() == 1
     assert found.plot().get_legend()
@@ -191,4 +191,4 @@ class Purse(kit.Rules):
 
 def test_tune_splits_draws_and_makes_the_smallest_change():
     found = sim.tune(sim.Scenario(Purse), fair="hero", games=300, seed=1, jobs=1)
-    assert str(found).startswith('Try changing might of "A" from 3 to 0: then shares run from 50% to 50%')
+    assert str(found).startswith('Try changing might of "A" from 3 to 0: then shares run level at 50%.')

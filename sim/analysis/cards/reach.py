@@ -84,6 +84,7 @@ class Reach:
     following: Following
     routes: tuple[str, ...]
     is_held: bool  # whether any row was seen with a holder
+    shunned: float  # the share of the rows on offer that no seat took
 
     def is_chosen(self, place: int) -> bool:
         return self.routes[place] not in (DEALT, HANDED)
@@ -106,7 +107,8 @@ def reach_of(executor: Executor, base: Plan, table: Table[Any], stake: Stake) ->
     is_handed = (kept > 0) & (np.abs(mixed) <= TRACED * np.sqrt(dealt * kept))
     is_handed |= (offered > 0) & (not kinds)  # compiled rules note their offers, but no seat can be denied one
     routes = np.where(is_imposed, np.where(is_handed, HANDED, DEALT), route)
-    return Reach(following, tuple(routes.tolist()), bool(held.any() or kinds))
+    shunned = float((taken[offered > 0] == 0).mean()) if offered.any() else 0.0
+    return Reach(following, tuple(routes.tolist()), bool(held.any() or kinds), shunned)
 
 
 def _survey(_plans: Sequence[Plan], batches: Sequence[Batch]) -> Any:

@@ -37,10 +37,10 @@ def doubts_of(plans: Sequence[Plan], endings: Sequence[Tally]) -> Doubts:
     at_random = bool(plans) and all(spec.name == "random" for plan in plans for spec in plan.chosen)
     with as_one_job() as job:
         pupils = tuple(job.pupils.values())
-    return Doubts(unfinished, at_random and _offers_a_choice(plans[0]), best if seldom else None, pupils)
+    return Doubts(unfinished, at_random and offers_a_choice(plans[0]), best if seldom else None, pupils)
 
 
-def _offers_a_choice(plan: Plan) -> bool:
+def offers_a_choice(plan: Plan) -> bool:
     """In a game of pure chance, moving at random is the only way to play."""
     if plan.installed:
         return True

@@ -111,7 +111,7 @@ def luck_of(plan: Plan, metric: Metric, weaker: PolicySpec | None, executor: Exe
         dict(sorted(shares.items(), key=lambda item: (-item[1].share.estimate, -item[1].changes))),
         shifters,
         setups_of(plan, outcome, executor),
-        _upsets(plan, weaker, executor) if weaker else None,
+        upsets_of(plan, weaker, executor) if weaker else None,
         deals,
         tally,
         doubts_of([plan], [tally]),
@@ -119,7 +119,7 @@ def luck_of(plan: Plan, metric: Metric, weaker: PolicySpec | None, executor: Exe
     )
 
 
-def _upsets(plan: Plan, weaker: PolicySpec, executor: Executor) -> Upsets:
+def upsets_of(plan: Plan, weaker: PolicySpec, executor: Executor) -> Upsets:
     judged_by = yardstick(plan)
     entrants = [{"policy": weaker}] if has_rivals(plan) else [{"policy": weaker}, {}]
     showing, *usual = play(executor, [Pairing(plan, each, judged_by, executor.games) for each in entrants])

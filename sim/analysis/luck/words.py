@@ -21,14 +21,28 @@ ENTANGLED = (
 
 def sentence(found: Luck) -> str:
     if found.varies:
-        answer = [_sources(found), _idle(found), _shifting(found), _decisions(found), _setup(found), _traits(found)]
+        answer = [
+            _sources(found),
+            _idle(found),
+            _shifting(found),
+            _decisions(found),
+            setup_in_words(found),
+            traits_in_words(found),
+        ]
     elif not found.measure.moments.n:
         answer = [f"No game had a value for {found.metric.label}, so there is no luck in it to share out."]
     elif found.measure.is_constant:
         answer = [f"{capital(found.metric.label)} came out the same in every game, so no luck shows in it."]
     else:
         answer = [f"Cannot tell yet: {found.metric.label} hardly ever varies. Play more games."]
-    return small_print(*answer, _upsets(found, found.upsets) if found.upsets else "", take_care(found.doubts))
+    return small_print(*answer, upsets_in_words(found, found.upsets) if found.upsets else "", take_care(found.doubts))
+
+
+def in_brief(found: Luck) -> str:
+    """The sources, the setup if it matters, and the weaker player."""
+    setup = f"The setup alone decides {percent(found.setups.share)}." if found.setups.worst else ""
+    decisions = _decisions(found) if found.shares[DECISIONS].changes else ""
+    return small_print(_sources(found), decisions, setup, upsets_in_words(found, found.upsets) if found.upsets else "")
 
 
 def detail(found: Luck) -> str:
@@ -101,7 +115,7 @@ def _decisions(found: Luck) -> str:
     return f"{capital(_share(own.share))} is left to the players' decisions."
 
 
-def _setup(found: Luck) -> str:
+def setup_in_words(found: Luck) -> str:
     setups, metric = found.setups, found.metric
     if not setups.worst:
         return f"The setup alone does not clearly matter: it decides at most {percent(max(setups.share.high, 0.01))}."
@@ -113,7 +127,7 @@ def _setup(found: Luck) -> str:
     )
 
 
-def _traits(found: Luck) -> str:
+def traits_in_words(found: Luck) -> str:
     parts = []
     for metric, worst, best, _ in found.setups.traits[:MOST_TRAITS]:
         is_switch = metric.is_rate and metric.index is None
@@ -122,7 +136,7 @@ def _traits(found: Luck) -> str:
     return f"In the worst fifth of setups against the best fifth, {listed(parts)}." if parts else ""
 
 
-def _upsets(found: Luck, upsets: Upsets) -> str:
+def upsets_in_words(found: Luck, upsets: Upsets) -> str:
     metric, name, is_weaker = upsets.metric, f'"{upsets.policy.short}"', sign(upsets.lead) < 0
     weak, usual = metric.both_in_words(upsets.weaker, upsets.usual)
     doubt = "" if is_weaker else ", so it is the stronger" if sign(upsets.lead) else ", so it is not clearly weaker"

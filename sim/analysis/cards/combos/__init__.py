@@ -7,6 +7,7 @@ from sim.analysis.cards.combos.measure import combinations
 from sim.analysis.cards.effort import executor_for
 from sim.analysis.cards.reach import Stake, table_named
 from sim.engines.choosing import is_stepped
+from sim.engines.plan import Plan
 from sim.execution.job import as_one_job
 from sim.execution.sizing import GameCeiling
 from sim.kit.errors import InputError
@@ -16,6 +17,10 @@ from sim.scenario.scenario import Scenario, plan_of
 GAMES = GameCeiling(20_000)
 RUNS = 40  # about how many times `games` are played; a game whose cards are followed counts as three
 RUNS_WITH_EVENTS = 100  # compiled rules are much slower when they note events
+
+
+def runs_for(plan: Plan) -> float:
+    return RUNS if is_stepped(plan.game) else RUNS_WITH_EVENTS
 
 
 @as_one_job()
@@ -65,7 +70,6 @@ def combos(
         raise InputError(f"{dial.name} has only one row, so it has no pairs.")
     if stake.metric.percentile:
         raise InputError(f'Effects on a percentile do not add up. Use "{stake.metric.column.name}", its average.')
-    runs = RUNS if is_stepped(base.game) else RUNS_WITH_EVENTS
-    found = combinations(executor_for(base, games, seed, jobs, cluster, runs=runs), base, dial, stake)
+    found = combinations(executor_for(base, games, seed, jobs, cluster, runs=runs_for(base)), base, dial, stake)
     draw = functools.partial(chart.draw, found)
     return Finding(words.sentence(found), found.rows, draw, size=chart.size(found), detail=words.detail(found))

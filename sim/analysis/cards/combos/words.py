@@ -38,7 +38,7 @@ def _pair(row: Any) -> str:
     return f'"{row["first"]}" with "{row["second"]}"'
 
 
-def _kind(found: Combinations, verdict: str) -> str:
+def of_kind(found: Combinations, verdict: str) -> str:
     rows = [row for _, row in found.rows[found.rows["verdict"] == verdict].iterrows()]
     if not rows:
         return ""
@@ -56,18 +56,22 @@ def _kind(found: Combinations, verdict: str) -> str:
     return f"{words}. So {'is' if len(rows) == 2 else 'are'} {listed(rest)}." if rest else f"{words}."
 
 
-def sentence(found: Combinations) -> str:
+def no_pair(found: Combinations) -> str:
+    """Where none is stronger together."""
     verdicts, label = found.rows["verdict"], found.table.label
-    stronger, weaker, open_pairs = _kind(found, STRONGER), _kind(found, WEAKER), int((verdicts == TOO_FEW).sum())
-    sentences = [stronger, weaker]
     if (verdicts == UNMEASURABLE).all():
         reason = "the game cannot do without them" if found.method == BY_REMOVAL else "players hardly ever have two"
         reason = "the deck is too small to tell a pair from its rows" if len(verdicts) else reason
-        sentences.append(f"No pair of {label} could be measured: {reason}.")
-    elif not stronger and open_pairs == len(verdicts):
-        sentences.insert(0, f"Cannot tell yet whether any pair of {label} is stronger together.")
-    elif not stronger:
-        sentences.insert(0, f"No pair of {label} was found to be stronger together.")
+        return f"No pair of {label} could be measured: {reason}."
+    if (verdicts == TOO_FEW).all():
+        return f"Cannot tell yet whether any pair of {label} is stronger together."
+    return f"No pair of {label} was found to be stronger together."
+
+
+def sentence(found: Combinations) -> str:
+    verdicts = found.rows["verdict"]
+    stronger, weaker, open_pairs = of_kind(found, STRONGER), of_kind(found, WEAKER), int((verdicts == TOO_FEW).sum())
+    sentences = [stronger or no_pair(found), weaker]
     if overlaps := [_pair(row) for _, row in found.rows[verdicts == INDIRECT].head(MOST_NAMED).iterrows()]:
         sentences.append(f"The figure for {listed(overlaps)} comes from what players take in their place.")
     if apart := [_pair(row) for _, row in found.rows[verdicts == APART].head(MOST_NAMED).iterrows()]:

@@ -15,6 +15,11 @@ GAMES = DefaultGameCount(40_000)
 BASE_RUNS = 3  # a run that follows the cards takes as long as so many plain ones
 
 
+def runs_for(rows: int) -> float:
+    """About how many times `games` are played, at most."""
+    return BASE_RUNS + 1.2 * rows
+
+
 @as_one_job()
 def components(
     scenario: Scenario,
@@ -65,7 +70,7 @@ def components(
     base = plan_of(scenario)
     dial, stake = table_named(base, table), Stake.of(base, metric)
     rows = len(base.values[dial.name])
-    executor = executor_for(base, games, seed, jobs, cluster, runs=BASE_RUNS + 1.2 * rows, rows_copied=rows * rows)
+    executor = executor_for(base, games, seed, jobs, cluster, runs=runs_for(rows), rows_copied=rows * rows)
     found = RowStudy(executor, base, dial, reach_of(executor, base, dial, stake), stake).ranking()
     draw = functools.partial(chart.draw, found)
     return Finding(words.sentence(found), found.rows, draw, size=chart.size(found), detail=words.detail(found))

@@ -1,5 +1,7 @@
 """A ranking of rows as a dot plot."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -39,7 +41,8 @@ def size(study: RowRanking) -> tuple[float, float]:
     return 7.5, 1.5 + 0.27 * len(_to_draw(study.rows))
 
 
-def draw(study: RowRanking, ax: Axes) -> None:
+def draw(study: RowRanking, ax: Axes, mended: Mapping[str, tuple[str, float]] | None = None) -> None:
+    """`mended` has for some rows a new price in words, and their worth at it."""
     rows, percent = verdicts.as_shown(_to_draw(study.rows)), study.metric.is_rate
     scale = 100 if percent else 1
     ax.axvline(0, color=charts.GREY, linewidth=1)
@@ -57,4 +60,14 @@ def draw(study: RowRanking, ax: Axes) -> None:
     when = each_time(study, bool((rows["method"] == DENIED).any()))
     label = f"Change in {subject_of(study)}{' (points)' if percent else ''},\n{when}"
     ax.set_xlabel(charts.plain(label + (f"\n({counted(rest, 'row')} in between not drawn)" if rest else "")))
-    charts.legend(ax, handles, dict.fromkeys(rows["verdict"]))
+    names, moved = list(dict.fromkeys(rows["verdict"])), [name for name in rows.index if name in (mended or {})]
+    if mended and moved:
+        places, after = rows.index.get_indexer(pd.Index(moved)), [scale * mended[name][1] for name in moved]
+        ax.hlines(places, after, scale * rows.loc[moved, "in_play"], color=charts.GREY, linewidth=0.8, linestyle=":")
+        handles.append(ax.scatter(after, places, facecolors="white", edgecolors=charts.INK, zorder=3))
+        names.append("at the new price")
+        labels = [label.get_text() for label in ax.get_yticklabels()]
+        for place, name in zip(places, moved, strict=True):
+            labels[place] += charts.plain(f" ({mended[name][0]})")
+        ax.set_yticks(range(len(rows)), labels)
+    charts.legend(ax, handles, names)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from statistics import mean
 from typing import Any
 
+import pandas as pd
+
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.measure import RowRanking
 from sim.analysis.cards.reach import HANDED
@@ -50,30 +52,38 @@ def quoted(names: Sequence[str]) -> str:
     return listed(quoted if len(names) <= MOST_NAMED + 1 else [*quoted[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"])
 
 
-def _does(study: RowRanking, row: Any) -> str:
+def does(study: RowRanking, row: Any) -> str:
     """What a row does each time, and beside what."""
     strength, words = Estimate(row.in_play, row.in_play_low, row.in_play_high, row.n), study.metric.change_in_words
     if strength.low <= 0 <= strength.high:
-        does = f"does nothing clear for {subject_of(study)}"
+        text = f"does nothing clear for {subject_of(study)}"
     else:
-        does = f"{'raises' if row.in_play > 0 else 'lowers'} {subject_of(study)} by {words(strength)} "
-        does += each_time(study, row.method == DENIED)
+        text = f"{'raises' if row.in_play > 0 else 'lowers'} {subject_of(study)} by {words(strength)} "
+        text += each_time(study, row.method == DENIED)
     if row.method == REPLACED:
-        does += ", set against a typical row"
+        text += ", set against a typical row"
     elif abs(row.typical) > max(0.1 * abs(row.in_play), (strength.high - strength.low) / 4):
-        does += f", where a typical row {'adds' if row.typical > 0 else 'takes off'} {words(row.typical)}"
+        text += f", where a typical row {'adds' if row.typical > 0 else 'takes off'} {words(row.typical)}"
     if row.method == DENIED or row.offered > 0:
-        return does + _uptake(row)
-    does += f" (it does so in {row.seen:.1%} of games)" if row.seen < 0.1 else ""
+        return text + _uptake(row)
+    text += f" (it does so in {row.seen:.1%} of games)" if row.seen < 0.1 else ""
     # One more copy may only crowd out better rows, while the table needs some.
     if sign(strength) * sign(whole := Estimate(row.effect, row.low, row.high, row.n)) < 0:
-        does += f". That is for its last copy: all of them together {'add' if row.effect > 0 else 'take off'} "
-        does += words(whole)
+        text += f". That is for its last copy: all of them together {'add' if row.effect > 0 else 'take off'} "
+        text += words(whole)
     if study.held and sign(strength) and study.figures[row.name].held_each.denominator < 0:
-        does += (
+        text += (
             ". It tends to pass to another seat, and that is for the seat that ends up with it, not the one dealt it"
         )
-    return does
+    return text
+
+
+def adds(study: RowRanking, row: Any) -> str:
+    """What `does` says, in brief, to follow it."""
+    strength = Estimate(row.in_play, row.in_play_low, row.in_play_high, row.n)
+    if strength.low <= 0 <= strength.high:
+        return "does nothing clear"
+    return f"{'adds' if row.in_play > 0 else 'takes off'} {study.metric.change_in_words(strength)}"
 
 
 def _uptake(row: Any) -> str:
@@ -118,25 +128,60 @@ def _unshown(study: RowRanking, by_verdict: dict[Any, list[str]]) -> list[str]:
     return sentences
 
 
+def _by_verdict(rows: pd.DataFrame) -> dict[Any, list[str]]:
+    return {verdict: list(part.index) for verdict, part in rows.groupby("verdict", sort=False)}
+
+
+def _idle(by_verdict: dict[Any, list[str]]) -> list[str]:
+    sentences = []
+    for verdict, one, many in (
+        (verdicts.NEVER, "never comes into play", "never come into play"),
+        (
+            verdicts.UNSEEN,
+            "changes games without being recorded in play",
+            "change games without being recorded in play",
+        ),
+        (verdicts.NO_EFFECT, "changes no game", "change no game"),
+        (verdicts.UNMEASURABLE, "cannot be measured", "cannot be measured"),
+    ):
+        if judged := by_verdict.get(verdict):
+            sentences.append(f"{quoted(judged)} {one if len(judged) == 1 else many}.")
+    return sentences
+
+
+def unjudged(study: RowRanking, but: Sequence[str]) -> str:
+    """The rows whose worth is not known, but for some that have been spoken of."""
+    by_verdict = _by_verdict(study.rows.drop(list(but)))
+    count, label = len(by_verdict.get(verdicts.TOO_FEW, [])), study.table.label.removeprefix("the ")
+    more = f"More games are needed to judge {count} of the {len(study.rows)} {label}." if count else ""
+    return small_print(*_unshown(study, by_verdict), *_idle(by_verdict), more)
+
+
+def strong_group(study: RowRanking) -> str:
+    if not (group := study.group):
+        return ""
+    return (
+        f"{quoted(group.names)} are too strong as a group: they get {percent(group.share)} of the picks, and "
+        f"{'raise' if group.effect.estimate > 0 else 'lower'} {subject_of(study)} by "
+        f"{study.metric.change_in_words(group.effect)}. Each seems worth less alone, since a player who may not "
+        "take one takes another."
+    )
+
+
 def sentence(study: RowRanking) -> str:
     rows = study.rows
-    by_verdict = {verdict: list(part.index) for verdict, part in rows.groupby("verdict", sort=False)}
+    by_verdict = _by_verdict(study.rows)
     strong, weak = by_verdict.get(verdicts.STRONG, []), by_verdict.get(verdicts.WEAK, [])[::-1]
     open_rows, sentences = by_verdict.get(verdicts.TOO_FEW, []), []
     if groups := _two_groups(study):
         sentences.append(groups)
-    if group := study.group:
-        sentences.append(
-            f"{quoted(group.names)} are too strong as a group: they get {percent(group.share)} of the picks, and "
-            f"{'raise' if group.effect.estimate > 0 else 'lower'} {subject_of(study)} by "
-            f"{study.metric.change_in_words(group.effect)}. Each seems worth less alone, since a player who may not "
-            "take one takes another."
-        )
+    if group := strong_group(study):
+        sentences.append(group)
     for names, word in ((strong, "too strong"), (weak, "weak")):
         if len(names) == 1:
-            sentences.append(f"{quoted(names)} is {word}: it {_does(study, rows.loc[names[0]])}.")
+            sentences.append(f"{quoted(names)} is {word}: it {does(study, rows.loc[names[0]])}.")
         elif names:
-            sentences.append(f'{quoted(names)} are {word}. "{names[0]}" {_does(study, rows.loc[names[0]])}.')
+            sentences.append(f'{quoted(names)} are {word}. "{names[0]}" {does(study, rows.loc[names[0]])}.')
     if needed := [name for name in strong[1:] if rows.loc[name, "must_take"]]:
         sentences.insert(len(sentences) - bool(weak), f"Every player must take {quoted(needed)}.")
     if decisive := by_verdict.get(verdicts.DECISIVE):
@@ -154,18 +199,7 @@ def sentence(study: RowRanking) -> str:
     elif not sentences:
         sentences.append(f"Cannot tell yet whether any row of {study.table.label} stands out.")
     sentences = [*sentences, *unshown] if strong or weak or group else [*unshown, *sentences]
-    for verdict, one, many in (
-        (verdicts.NEVER, "never comes into play", "never come into play"),
-        (
-            verdicts.UNSEEN,
-            "changes games without being recorded in play",
-            "change games without being recorded in play",
-        ),
-        (verdicts.NO_EFFECT, "changes no game", "change no game"),
-        (verdicts.UNMEASURABLE, "cannot be measured", "cannot be measured"),
-    ):
-        if judged := by_verdict.get(verdict):
-            sentences.append(f"{quoted(judged)} {one if len(judged) == 1 else many}.")
+    sentences += _idle(by_verdict)
     use = (rows["used"] / rows["seen"])[rows["method"] != DENIED].dropna()
     if idle := list(use.index[(use < SELDOM * use.median()) & (rows["verdict"] != verdicts.STRONG)[use.index]]):
         sentences.append(f"These players seldom use {quoted(idle)}, so another strategy may do better.")

@@ -22,8 +22,12 @@ from sim.scenario.cells import cells_in
 from sim.scenario.scenario import Scenario, plan_of, scenario_of, spare_inputs
 
 GAMES = GameCeiling(20_000)
-RUNS_A_ROW, RUNS_TO_SEARCH = 7, 30  # about how many times `games` are played
+RUNS_A_ROW, RUNS_TO_SEARCH = 12, 60  # about how many times `games` are played
 SHEET_SUFFIXES = (".csv", ".xlsx")
+
+
+def runs_for(rows: int) -> float:
+    return RUNS_A_ROW * rows + RUNS_TO_SEARCH
 
 
 class PriceList(Finding):
@@ -115,7 +119,7 @@ def price(
     dial, stake = table_named(base, table), Stake.of(base, metric)
     scale = Scale.of(base, dial, column)
     rows = len(scale.names)
-    runs = RUNS_A_ROW * rows + RUNS_TO_SEARCH
+    runs = runs_for(rows)
     executor = executor_for(base, games, seed, jobs, cluster, runs=runs, rows_copied=RUNS_A_ROW * rows * rows)
     found = Pricing(executor, base, scale, stake).prices()
     draw = functools.partial(chart.draw, found)

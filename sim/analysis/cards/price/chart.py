@@ -11,7 +11,8 @@ from sim.kit import charts
 from sim.kit.phrases import capital
 
 SIZE = (7.5, 4.6)
-MOST_NAMED, LINES = 24, 26  # rows; and lines of text that the axes have room for
+MOST_NAMED = 24  # rows
+LINES, LETTERS = 26, 66  # that the axes have room for
 
 
 def draw(found: Prices, ax: Axes) -> None:
@@ -36,17 +37,24 @@ def draw(found: Prices, ax: Axes) -> None:
         ax.axhline(scale * rows["typical"].median(), color=charts.GREY, linewidth=1, linestyle="--")
     ax.margins(x=0.15, y=0.1)
     named = rows.loc[(rows["worth"] - rows["typical"]).abs().nlargest(MOST_NAMED).index]
-    gap = np.ptp(ax.get_ylim()) / LINES
-    for price, part in named.sort_values("worth").groupby("now"):
-        height = -np.inf
-        for name, worth in part["worth"].items():
-            height = max(scale * worth + gap / 2, height + gap)  # rows of one price are named one above another
-            text = charts.plain(name if len(str(name)) < 22 else f"{str(name)[:20]}…")
-            ax.annotate(text, (price, height), (6, 0), textcoords="offset points", va="center", fontsize=8.5)
-        ax.set_ylim(top=max(ax.get_ylim()[1], height + gap))
+    _name(ax, [(str(name), row.now, scale * row.worth) for name, row in named.sort_values("worth").iterrows()])
     ax.xaxis.set_major_locator(MaxNLocator(integer=found.scale.power >= 0))
     ax.set_xlabel(charts.plain(capital(found.scale.column.replace("_", " "))))
     worth = f"Worth: change in {subject_of(found.before)}{' (points)' if scale > 1 else ''}"
     ax.set_ylabel(charts.plain(charts.wrapped(worth, 45)))
     ax.grid(color=charts.FAINT)
     charts.legend(ax, list(handles.values()), handles)
+
+
+def _name(ax: Axes, points: list[tuple[str, float, float]]) -> None:
+    """From the lowest up. A name that would cover another goes above it, with a line back to its point."""
+    gap, letter = np.ptp(ax.get_ylim()) / LINES, np.ptp(ax.get_xlim()) / LETTERS
+    placed: list[tuple[float, float, float]] = []
+    for name, price, worth in points:
+        text = name if len(name) < 22 else f"{name[:20]}…"
+        left, right = price + 2 * letter, price + (len(text) + 3) * letter
+        height = max([worth, *(level + gap for start, end, level in placed if start < right and left < end)])
+        line = {"arrowstyle": "-", "color": charts.GREY, "linewidth": 0.4, "relpos": (0, 0.5), "shrinkA": 0}
+        ax.annotate(charts.plain(text), (price, worth), (left, height), va="center", fontsize=8.5, arrowprops=line)
+        placed.append((left, right, height))
+    ax.set_ylim(top=max([ax.get_ylim()[1], *(level + gap for *_, level in placed)]))

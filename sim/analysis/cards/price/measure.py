@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import random
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -73,7 +74,10 @@ class Prices:
 
 
 class Pricing:
-    def __init__(self, executor: Executor, base: Plan, scale: Scale, stake: Stake) -> None:
+    """The rows that are named in `fixed` keep their prices."""
+
+    def __init__(self, executor: Executor, base: Plan, scale: Scale, stake: Stake, fixed: Collection[str] = ()) -> None:
+        self._fixed = fixed
         self._executor, self._base, self._scale, self._stake = executor, base, scale, stake
         self._learns = any(part.is_learned for part in base.policy_parts)
         if self._learns:
@@ -98,9 +102,10 @@ class Pricing:
         executor = replace(self._executor, seed=self._executor.fresh_seed(*purpose)) if purpose else self._executor
         return RowStudy(executor, self._plan(sheet), self._scale.table, self._reach, self._stake).ranking()
 
-    def prices(self) -> Prices:
+    def prices(self, before: RowRanking | None = None, *, with_ranges: bool = True) -> Prices:
+        """`before` is the ranking of today's sheet, if that has been measured already."""
         scale, sheet, outcomes = self._scale, self._scale.now, dict[int, str]()
-        before = latest = self._ranking(sheet)
+        before = latest = before or self._ranking(sheet)
         for number in range(MOST_ROUNDS):
             if (new := self._repriced(sheet, latest, outcomes)) == sheet:
                 break
@@ -116,8 +121,10 @@ class Pricing:
                 outcome = KEPT
             record: dict[str, Any] = {"now": scale.price(scale.now[place]), "outcome": outcome}
             if outcome not in (HOPELESS, UNPRICED):
+                record["fair"] = scale.price(sheet[place])
+            if "fair" in record and with_ranges:
                 low, high = self._search(sheet, place, latest, games).range_around(sheet[place])
-                record |= {"fair": scale.price(sheet[place]), "low": scale.price(low), "high": scale.price(high)}
+                record |= {"low": scale.price(low), "high": scale.price(high)}
             records.append(record)
         if self._learns and sheet != scale.now:
             self._executor.prepare([self._base, self._plan(sheet)])
@@ -142,7 +149,7 @@ class Pricing:
             for name in names:
                 place = places[name]
                 is_missing = rows.loc[name, "verdict"] == verdicts.NEVER and not self._reach.is_chosen(place)
-                if outcomes.get(place) != HOPELESS and not is_missing:
+                if outcomes.get(place) != HOPELESS and not is_missing and name not in self._fixed:
                     # The rows of a group hide each other's worth, so each is priced with the others off the shelf.
                     barred = tuple(other for other in group if other != place and place in group)
                     search = self._search(new, place, ranking, self._executor.games, barred)

@@ -1,5 +1,7 @@
 """Prices in words."""
 
+from collections.abc import Iterable
+
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.words import quoted, subject_of, thinks
 from sim.analysis.cards.price.measure import UNPRICED, Prices
@@ -10,9 +12,10 @@ from sim.kit.phrases import capital, counted, listed
 MOST_CHANGES_NAMED = 5
 
 
-def _changes(found: Prices) -> str:
+def changes(found: Prices, names: Iterable[str]) -> str:
+    """The new prices of those of some rows that have one."""
     rows, column = found.changed, found.scale.column.replace("_", " ")
-    rows = rows.loc[[name for name in found.before.rows.index if name in rows.index]]
+    rows = rows.loc[[name for name in names if name in rows.index]]
     parts = [
         f'{"raise" if row.fair > row.now else "lower"} {"" if place else f"the {column} of "}"{name}" '
         f"from {row.now:g} to {row.fair:g}"
@@ -39,7 +42,7 @@ def sentence(found: Prices) -> str:
     shunned = [name for name in hopeless if rows.loc[name, "verdict_after"] == verdicts.UNTAKEN]
     top = min((found.dearest[name] for name in hopeless), default=scale.most)
     span = f"from {scale.price(scale.least):g} to {scale.price(top):g}"
-    sentences = [_changes(found), _confirmation(found)] if len(found.changed) else []
+    sentences = [changes(found, found.before.rows.index), _confirmation(found)] if len(found.changed) else []
     if broken := [name for name in hopeless if name not in shunned]:
         sentences.append(f"No {column} {span} mends {quoted(broken)}, so change what {_it_does(broken)}.")
     if shunned and thinks(found.after.base):
@@ -72,15 +75,21 @@ def _it_does(names: list[str]) -> str:
     return "it does" if len(names) == 1 else "they do"
 
 
+def method(found: Prices) -> str:
+    return small_print(
+        "Only rows that stand out or are never taken are repriced, each to where its worth is nearest a typical row's.",
+        "" if thinks(found.before.base) else "A fixed policy responds to a price only as it was written to.",
+    )
+
+
 def detail(found: Prices) -> str:
     before, base = found.before, found.before.base
     return small_print(
         f"A row's worth is its effect on {subject_of(before)}, as in `components`, played by {base.policy_names}.",
-        "Only rows that stand out or are never taken are repriced, each to where its worth is nearest a typical row's.",
+        method(found),
         "From `low` to `high` it was not shown to be out of line, with the other rows at their fair prices.",
-        "" if thinks(base) else "A fixed policy responds to a price only as it was written to.",
         cautions([base, found.after.base]),
         unfinished(found.after.endings),
         f"Verdicts allow for testing {counted(len(found.rows), 'row')}.",
-        f"Up to {before.executor.games:,} games for a row at each price, seed {before.executor.seed}.",
+        f"Up to {found.after.executor.games:,} games for a row at each price, seed {before.executor.seed}.",
     )

@@ -98,6 +98,21 @@ def matchups(
     """
     base = plan_of(scenario)
     executor, roster = Executor.checked(games, seed, jobs, cluster), roster_of(base, dial, entrants)
+    settings, contests, asked = contests_for(base, roster, across, metric, executor)
+    if games is GAMES:
+        seconds = sum(each.seconds_for_each_game() for each in contests)
+        executor = replace(executor, games=games_within(SECONDS, seconds, games))
+    found = measure.matchups_of(settings, contests, asked, executor)
+    draw, detail = functools.partial(chart.draw, found), words.detail(found)
+    finding = MatchupsFinding(words.sentence(found), found.table(), draw, size=chart.size(found), detail=detail)
+    finding.shares, finding.parties = found.shares_table(), found.parties_table()
+    return finding
+
+
+def contests_for(
+    base: Plan, roster: Roster, across: Mapping[str, Any] | None, metric: str | None, executor: Executor
+) -> tuple[list[Setting], list[Fixtures], int]:
+    """The settings, the line-ups at each, and how many of them were asked for. Other player counts come last."""
     base = roster.unseated(base)
     settings = settings_across(base, across, MOST_SETTINGS)
     if roster.dial.name in settings[0].values:
@@ -113,14 +128,7 @@ def matchups(
         settings[0] = Setting({"players": base.values["players"]}, {}, base)
     if len({each.are_parties for each in contests}) > 1:
         raise InputError("across: some of these settings have rivals, and some have none. Ask about each kind apart.")
-    if games is GAMES:
-        seconds = sum(each.seconds_for_each_game() for each in contests)
-        executor = replace(executor, games=games_within(SECONDS, seconds, games))
-    found = measure.matchups_of(settings, contests, asked, executor)
-    draw, detail = functools.partial(chart.draw, found), words.detail(found)
-    finding = MatchupsFinding(words.sentence(found), found.table(), draw, size=chart.size(found), detail=detail)
-    finding.shares, finding.parties = found.shares_table(), found.parties_table()
-    return finding
+    return settings, contests, asked
 
 
 def _fixtures(plan: Plan, roster: Roster, metric: str | None, executor: Executor) -> Fixtures:

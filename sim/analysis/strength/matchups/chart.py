@@ -13,8 +13,8 @@ from sim.kit.phrases import capital
 PARTIES_AT_EACH_END = 10
 
 
-def _parties(found: Matchups) -> list[Party]:
-    parties = found.parties[0]
+def _parties(found: Matchups, place: int = 0) -> list[Party]:
+    parties = found.parties[place]
     return parties[:PARTIES_AT_EACH_END] + parties[PARTIES_AT_EACH_END:][-PARTIES_AT_EACH_END:]
 
 
@@ -25,13 +25,14 @@ def size(found: Matchups) -> tuple[float, float]:
     return max(6.5, 2.5 + 0.55 * (count + len(found.meetings))), 2.4 + 0.5 * count
 
 
-def draw(found: Matchups, ax: Axes) -> None:
-    metric, meeting = found.metric, found.meetings[0]
+def draw(found: Matchups, ax: Axes, place: int = 0) -> None:
+    """The pairings or parties are those of the meeting at `place`."""
+    metric, meeting = found.metric, found.meetings[place]
     label = capital(subject(metric).removeprefix("the "))
-    at = f", with {group_in_words(found.settings[0])}" if found.settings[1:] else ""
+    at = f", with {group_in_words(found.settings[place])}" if found.settings[1:] else ""
     if found.fixtures.are_parties:
-        rows = [(", ".join(party.members), *party.figure) for party in _parties(found)]
-        ends = " (the best and the worst)" if len(rows) < len(found.parties[0]) else ""
+        rows = [(", ".join(party.members), *party.figure) for party in _parties(found, place)]
+        ends = " (the best and the worst)" if len(rows) < len(found.parties[place]) else ""
         table = pd.DataFrame(rows, columns=["party", *Estimate._fields])
         charts.bars(ax, table, "party", label + at + ends, percent=metric.is_rate)
         return

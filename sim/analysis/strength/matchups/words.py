@@ -1,6 +1,7 @@
 """Match-ups in words."""
 
 import itertools
+from collections.abc import Sequence
 
 from sim.analysis.core.differences import largest, widened
 from sim.analysis.core.lineups import Meeting, Pair
@@ -16,10 +17,11 @@ MOST_SETTINGS_SAID = 4
 def sentence(found: Matchups) -> str:
     places = range(len(found.meetings))
     if found.fixtures.are_parties:
-        parts = [_parties(found, place) for place in places[:MOST_SETTINGS_SAID]]
+        parts = [parties(found, place) for place in places[:MOST_SETTINGS_SAID]]
     elif any(_is_uneven(found, meeting) for meeting in found.meetings):
         starkest = sorted(places, key=lambda place: -_widest_edge(found.meetings[place]))[:MOST_SETTINGS_SAID]
-        parts = [_verdict(found), *(_shares(found, place) for place in sorted(starkest)), _worst(found), _circle(found)]
+        parts = [_verdict(found), *(shares(found, place) for place in sorted(starkest))]
+        parts += [worst_pairing(found, places), _circle(found)]
     else:
         parts = [_nothing_clear(found)]
     return small_print(*parts, take_care(found.doubts))
@@ -96,7 +98,7 @@ def _figure(found: Matchups) -> str:
     )
 
 
-def _shares(found: Matchups, place: int) -> str:
+def shares(found: Matchups, place: int) -> str:
     meeting, metric = found.meetings[place], found.metric
     order = sorted(
         meeting.entrants.items(), key=lambda item: -found.fixtures.judged_by.direction * item[1].edge.estimate
@@ -115,17 +117,18 @@ def _shares(found: Matchups, place: int) -> str:
     return capital(f"{where(found, place)}{', '.join(ends) or 'none is clearly ahead overall'}; {even}.")
 
 
-def _worst(found: Matchups) -> str:
+def worst_pairing(found: Matchups, places: Sequence[int]) -> str:
     def gap(entry: tuple[int, Pair]) -> float:
         return abs(found.meetings[entry[0]].pairs[entry[1]].edge.estimate)
 
-    clear = [(at, pair) for at, each in enumerate(found.meetings) for pair in each.pairs if found.beats(each, pair)]
+    clear = [(at, pair) for at in places for pair in found.meetings[at].pairs if found.beats(found.meetings[at], pair)]
     if not clear:
         return ""
     place, (one, other) = max(clear, key=gap)
     pairs = found.meetings[place].pairs
     ahead, behind = found.metric.both_in_words(pairs[one, other].own, pairs[other, one].own)
-    return f'The worst pairing is "{one}" against "{other}": {where(found, place)}{ahead} to {behind}.'
+    at = where(found, place) if places[1:] else ""
+    return f'The worst pairing is "{one}" against "{other}": {at}{ahead} to {behind}.'
 
 
 def _circle(found: Matchups) -> str:
@@ -136,14 +139,14 @@ def _circle(found: Matchups) -> str:
     return ""
 
 
-def _parties(found: Matchups, place: int) -> str:
-    parties, metric = found.parties[place], found.metric
-    best, worst, ties = parties[0], parties[-1], sum(party.rank == 1 for party in parties) - 1
+def parties(found: Matchups, place: int) -> str:
+    ranked, metric = found.parties[place], found.metric
+    best, worst, ties = ranked[0], ranked[-1], sum(party.rank == 1 for party in ranked) - 1
     high, low = metric.both_in_words(best.figure, worst.figure)
-    of = f" of the {len(parties)} tried" if found.meetings[place].fixtures.is_sample else ""
-    if len(parties) == 1:
+    of = f" of the {len(ranked)} tried" if found.meetings[place].fixtures.is_sample else ""
+    if len(ranked) == 1:
         text = f"the game allows only one party, {listed(best.members)}, and {subject(metric)} is {high}."
-    elif ties == len(parties) - 1:
+    elif ties == len(ranked) - 1:
         span = high if high == low else f"from {low} to {high}"
         text = f"no party{of} is clearly ahead of another: {subject(metric)} is {span}."
     else:

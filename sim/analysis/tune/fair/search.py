@@ -117,6 +117,7 @@ class FairSearch:
         self, space: Space, tables: Sequence[Setting], roster: Roster, limit: float, executor: Executor
     ) -> None:
         self.space, self.tables, self.roster, self.limit, self.executor = space, tables, roster, limit, executor
+        self.stages: Sequence[Stage] = STAGES
         self.looks: list[Look] = []
         self.played = 0
         self._tried: set[Point] = set()
@@ -167,8 +168,8 @@ class FairSearch:
     @property
     def seconds_for_each_game(self) -> float:
         """About how long the longest search takes for each of `games`."""
-        rounds = 0 if self.can_try_all else sum(stage.rounds for stage in STAGES) + TRIMS
-        playings = (len(self.screen()) + rounds * (IN_A_ROUND + 1)) / LOOK + len(STAGES) + TRIMS + 2
+        rounds = 0 if self.can_try_all else sum(stage.rounds for stage in self.stages) + TRIMS
+        playings = (len(self.screen()) + rounds * (IN_A_ROUND + 1)) / LOOK + len(self.stages) + TRIMS + 2
         return playings * sum(each.seconds_for_each_game() for each in self.contests)
 
     def best(self) -> tuple[Look, Look]:
@@ -179,7 +180,7 @@ class FairSearch:
             return start, start
         self._look(self.screen())
         alike = space.alike(space.start)
-        for stage in STAGES:
+        for stage in self.stages:
             self._look(space.between(space.start, alike, share) for share in stage.towards_alike)
             self._search(stage, is_last=stage is STAGES[-1])
             if look := self._first_confirmed():

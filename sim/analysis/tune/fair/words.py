@@ -22,9 +22,9 @@ def change(found: Evened, look: Look) -> str:
 def sentence(found: Evened) -> str:
     best, changes = found.best, change(found, found.best)
     if best.holds and changes:
-        answer = f"Try {changes}: then {_state(found, best)}. Before, {_state(found, found.start)}."
+        answer = f"Try {changes}: then {state(found, best)}. Before, {state(found, found.start)}."
     elif best.holds:
-        answer = f"No change is needed: {_state(found, best)}."
+        answer = f"No change is needed: {state(found, best)}."
     else:
         answer = small_print(_verdict(found), _nearest(found), *_reasons(found))
     return small_print(
@@ -64,7 +64,7 @@ def _sameness(found: Evened) -> str:
     kept = found.space.differences_kept(found.best.point)
     left = f"only about {kept:.0%}" if kept else "none"
     other = (
-        f" The nearest that keeps them distinct is way 1, where {_state(found, distinct)}."
+        f" The nearest that keeps them distinct is way 1, where {state(found, distinct)}."
         if change(found, distinct)
         else ""
     )
@@ -81,15 +81,16 @@ def _with(found: Evened, table: int) -> str:
     return f" with {group_in_words(found.tables[table])}" if found.tables[1:] else ""
 
 
-def _state(found: Evened, look: Look) -> str:
+def state(found: Evened, look: Look) -> str:
     """The range of the shares at each table, and the worst pairing."""
     spans = []
     for table in range(len(found.tables)):
         shares = [each.standing.own for each in look.readings if each.table == table and each.rival is None]
-        spans.append(f"from {percent(min(shares))} to {percent(max(shares))}{_with(found, table)}")
+        low, high = percent(min(shares)), percent(max(shares))
+        spans.append((f"level at {low}" if low == high else f"from {low} to {high}") + _with(found, table))
     worst = max((each for each in look.readings if each.rival), key=lambda each: abs(each.off), default=None)
     ranges = f"{'win rates' if found.are_parties else 'shares'} run {listed(spans)}"
-    return f"{ranges}, and the worst pairing is {_pairing(found, worst)}" if worst else ranges
+    return f"{ranges}, and the worst pairing is {_pairing(found, worst)}" if worst and abs(worst.off) > 1e-9 else ranges
 
 
 def _pairing(found: Evened, reading: Reading) -> str:
@@ -113,8 +114,8 @@ def _verdict(found: Evened) -> str:
 
 def _nearest(found: Evened) -> str:
     if changes := change(found, found.best):
-        return f"The nearest is {changes}: then {_state(found, found.best)}."
-    return f"None comes nearer than the game as it is, where {_state(found, found.best)}."
+        return f"The nearest is {changes}: then {state(found, found.best)}."
+    return f"None comes nearer than the game as it is, where {state(found, found.best)}."
 
 
 def _reasons(found: Evened) -> list[str]:
