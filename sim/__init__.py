@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sim.analysis.cards.price import price as price
     from sim.analysis.changes.compare import compare as compare
     from sim.analysis.changes.sweep import sweep as sweep
+    from sim.analysis.diagnose import diagnose as diagnose
     from sim.analysis.drama import drama as drama
     from sim.analysis.luck import luck as luck
     from sim.analysis.plays.fit import fit as fit
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from sim.scenario.scenario import Scenario as Scenario
 
 _ANALYSES = (
-    *("luck", "strength.matchups"),
+    *("diagnose", "luck", "strength.matchups"),
     *("cards.combos", "cards.components", "cards.price"),
     *("changes.compare", "changes.sweep", "drama", "plays.fit", "plays.playtests"),
     *("strength.improve", "strength.ladder", "strength.tournament", "tune", "worlds.assumptions"),

@@ -84,22 +84,29 @@ class Finding:
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return self._bundle(*self._figure())
 
-    def _bundle(self, figure: Figure, remark: str) -> dict[str, Any]:
+    def _image(self, figure: Figure) -> str:
+        return (
+            f'<img alt="Chart: {html.escape(self._sentence)}" width="{round(self._size[0] * 100)}" '
+            f'style="max-width:100%" src="data:image/png;base64,{base64.b64encode(picture_of(figure)).decode()}">'
+        )
+
+    def _page(self, figure: Figure, remark: str) -> str:
         sentence, detail = html.escape(self._sentence), html.escape(f"{self.detail} {remark}".strip())
-        page = (
+        return (
             f'<div class="finding tex2jax_ignore mathjax_ignore"><p class="answer"><b>{sentence}</b></p>'
-            f'<img alt="Chart: {sentence}" width="{round(self._size[0] * 100)}" style="max-width:100%" '
-            f'src="data:image/png;base64,{base64.b64encode(picture_of(figure)).decode()}">'
+            + self._image(figure)
             + (f'<p class="detail"><small>{detail}</small></p>' if detail else "")
             + "</div>"
         )
+
+    def _bundle(self, figure: Figure, remark: str) -> dict[str, Any]:
         table = self.table.reset_index(drop=not any(self.table.index.names))
         data = {
             "sentence": self._sentence,
             "detail": self.detail,
             "table": table.to_json(orient="split", index=False),
         }
-        return {"text/plain": self._sentence, "text/html": page, FINDING_TYPE: data}
+        return {"text/plain": self._sentence, "text/html": self._page(figure, remark), FINDING_TYPE: data}
 
 
 def picture_of(figure: Figure, kind: str = "png", dpi: int = 150) -> bytes:

@@ -29,11 +29,13 @@ NOTEBOOK = "notebook.ipynb"
 
 
 def _parameters(chapter: Chapter, file: str, seed: int) -> str:
-    scenario = f"sim.Scenario.load({file!r})"
+    scenario, played = f"sim.Scenario.load({file!r})", []
     if chapter.follows_verdict and (aimed_at := audiences_aimed_at(chapter.plan)):
         scenario += f".replace(audience={audience_of(aimed_at[0])!r})"
+    elif chapter.diagnoses:
+        played = [f"played = sim.load({file.removesuffix('scenario.toml') + 'games.parquet'!r})"]
     games = [f"games = {chapter.effort.games}"] if chapter.effort.games else []
-    return "\n".join(["import sim", "", f"scenario = {scenario}", f"seed = {seed}", *games])
+    return "\n".join(["import sim", "", f"scenario = {scenario}", f"seed = {seed}", *games, *played])
 
 
 def _prepared(chapter: Chapter, folder: Path, seed: int) -> tuple[Any, Any]:
@@ -66,7 +68,8 @@ async def play_chapter(chapter: Chapter, folder: Path, seed: int, workers: Worke
         "seed": seed,
         "precision": chapter.effort.precision,
         "games": chapter.effort.games,
-        "quoted_games": chapter.games if chapter.follows_verdict else None,
+        "quoted_games": chapter.games if chapter.follows_verdict and not chapter.diagnoses else None,
+        "diagnoses": chapter.diagnoses,
         "targets": dict(chapter.targets),
         "jobs": workers.jobs,
         "cluster": workers.cluster,
@@ -134,7 +137,8 @@ def _record(chapter: Chapter, folder: Path, failure: str, seconds: float) -> dic
         "key": plan_key(plan),
         "code": code_key(plan),
         "rules_version": plan.game.version,
-        "policy": plan.policy_names,
+        "policy": measured.get("policy", plan.policy_names),
+        "states_aims": bool(plan.game.aims),
         "audience": audience_of(plan),
         "inputs": inputs_record(plan),
         "headline": list(plan.headline),

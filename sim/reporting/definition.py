@@ -23,7 +23,7 @@ from sim.scenario.planning import changed, plan_from
 from sim.scenario.scenario import Scenario, plan_of
 
 FORMAT = 1
-FOR_AUDIENCE = "audience"  # a tag on the parameters cell
+FOR_AUDIENCE, FOR_DIAGNOSIS = "audience", "diagnosis"  # tags on the parameters cell
 
 
 def tags(cell: Any) -> list[str]:
@@ -93,6 +93,11 @@ class Chapter:
     def follows_verdict(self) -> bool:
         """Whether the notebook asks to be played for the audience of the verdict."""
         return any(FOR_AUDIENCE in tags(cell) for cell in self._parameters)
+
+    @property
+    def diagnoses(self) -> bool:
+        """Whether the notebook asks for able players, and for the games behind the chapter's own figures."""
+        return any(FOR_DIAGNOSIS in tags(cell) for cell in self._parameters)
 
 
 @dataclass(frozen=True)

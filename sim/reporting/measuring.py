@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sim.analysis.core.bands import HOLDS, OPEN, Band
+from sim.analysis.diagnose.players import cast
 from sim.analysis.worlds.sensitivity import Worlds
 from sim.analysis.worlds.verdicts import verdicts
 from sim.analysis.worlds.words import record_of
@@ -16,14 +17,14 @@ from sim.execution.reducers import ALL, Tally
 from sim.execution.sizing import DefaultGameCount, sized
 from sim.execution.workers import Workers, set_default_workers, workers_for
 from sim.kit.intervals import Z
-from sim.reporting.aims import aims_of
+from sim.reporting.aims import aims_of, audiences_aimed_at
 from sim.reporting.definition import Effort
 from sim.reporting.phone import show_charts_at_both_widths
 from sim.reporting.records import metrics_record, story_record
 from sim.reporting.side_files import LISTING, note_files_read
 from sim.reporting.story import story_of
 from sim.results.result import Result, run
-from sim.scenario.scenario import Scenario, plan_of
+from sim.scenario.scenario import Scenario, plan_of, scenario_of
 
 ANY_WAIT = DefaultGameCount(10**7)
 WORLD_GAMES, WORLD_RUNS = DefaultGameCount(10_000), 8
@@ -53,6 +54,7 @@ def measure(
     precision: float,
     games: int | None,
     quoted_games: int | None,
+    diagnoses: bool,
     targets: dict[str, Sequence[float]],
     jobs: int | None,
     cluster: str | None,
@@ -61,9 +63,12 @@ def measure(
     """Write games.parquet and measured.json, and make the kernel ready for the notebook.
 
     Targets and the history stand on the scenario as set, played to the `precision`. The page tells the story.
+    A chapter that `diagnoses` and has no targets takes the diagnosis's players, so that all its figures are theirs.
     """
     set_default_workers(Workers(jobs, cluster, Path(batches), quiet=True))
     scenario = Scenario.load(Path(folder, "scenario.toml"))
+    if diagnoses and not targets and not audiences_aimed_at(plan_of(scenario)):
+        scenario = scenario_of(cast(plan_of(scenario), Executor(1, seed, workers_for(None))).plan)
     plan, result = plan_of(scenario), _headline_run(scenario, precision, seed)
     result.save(Path(folder, "games.parquet"))
     names = [*plan.headline, *targets, *(band.metric.name for band in aims_of(plan)), ALL]
@@ -71,10 +76,11 @@ def measure(
     executor = Executor(min(games or sized(WORLD_GAMES, plan, WORLD_RUNS), len(result.games)), seed, workers_for(None))
     worlds = Worlds((plan,), executor, names)
     worlds.adopt(tally)
-    story = story_of(worlds, tally, quoted_games)
+    story = story_of(worlds, tally, quoted_games, advises=bool(plan.game.aims) or not diagnoses)
     bands = [Band.read(metric_named(plan.columns, name), ends) for name, ends in targets.items()]
     measured = {
         "games": len(result.games),
+        "policy": plan.policy_names,
         "metrics": metrics_record(worlds, result._tally([*plan.headline, *targets, ALL])),
         "cautions": [caution for caution in (tally.unfinished(), *result.manifest["cautions"]) if caution],
         "held": worlds.held,

@@ -13,6 +13,7 @@ from typing import Any
 import mistune
 import pandas as pd
 
+from sim.analysis.diagnose.sections import DIAGNOSIS_TYPE
 from sim.kit.finding import FINDING_TYPE
 from sim.reporting.definition import tags
 from sim.reporting.pictures import PHONE_TYPE
@@ -39,6 +40,7 @@ class Body:
     shown: list[str] = field(default_factory=list)
     folded: list[str] = field(default_factory=list)
     findings: list[dict[str, str]] = field(default_factory=list)
+    diagnosis: dict[str, Any] | None = None
 
 
 def download(content: bytes, name: str, words: str) -> str:
@@ -73,8 +75,9 @@ def chapter_body(notebook: Any, slug: str, folder: Path) -> Body:
                 parts.append(f'<div id="{slug}--{index}">{lowered}</div>')
         for output in _with_widgets_opened(cell.get("outputs", []), widgets):
             parts.append(_with_phone_picture(_as_html(output, question), output.get("data", {}).get(PHONE_TYPE)))
+            body.diagnosis = body.diagnosis or output.get("data", {}).get(DIAGNOSIS_TYPE)
             if finding := output.get("data", {}).get(FINDING_TYPE):
-                tables += 1
+                tables, question = tables + 1, finding.get("heading", question)
                 split, file = json.loads(finding["table"]), folder / f"table-{tables}.csv"
                 write_csv(pd.DataFrame(split["data"], columns=split["columns"]), file)
                 name = "-".join([slug, *(re.findall(r"[^\W_]+", question.lower())[:WORDS_IN_A_NAME] or [file.stem])])

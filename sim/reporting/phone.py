@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
+from sim.analysis.diagnose import Diagnosis
 from sim.kit.finding import Finding, picture_of
 from sim.kit.glyphs import find_fonts
 from sim.reporting.pictures import PHONE_TYPE
@@ -26,6 +27,7 @@ def show_charts_at_both_widths() -> None:
 
     if (shell := get_ipython()) and shell.display_formatter:
         shell.display_formatter.mimebundle_formatter.for_type(Finding, finding_bundle)
+        shell.display_formatter.mimebundle_formatter.for_type(Diagnosis, Diagnosis._repr_mimebundle_)  # it has no chart
         shell.display_formatter.mimebundle_formatter.for_type(Figure, _figure_bundle)
 
 

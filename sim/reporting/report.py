@@ -64,7 +64,7 @@ def build(
             folder = draft / record["slug"]
             if record["status"] == "done":
                 bodies[record["slug"]] = body = chapter_body(nbformat.read(folder / NOTEBOOK, 4), folder.name, folder)
-                record["findings"] = body.findings
+                record["findings"], record["diagnosis"] = body.findings, body.diagnosis
             record["changes"] = history.changes_since(history.earlier_records(earlier, record), record)
         summary = {
             "format": history.FORMAT,

@@ -33,7 +33,7 @@ class Story:
         return self.worlds.plans[0]
 
 
-def story_of(as_set: Worlds, headline: Tally, games: int | None) -> Story:
+def story_of(as_set: Worlds, headline: Tally, games: int | None, *, advises: bool = True) -> Story:
     """From the worlds and the headline games of the scenario as set. `games` are those of the notebook's studies."""
     scenario = as_set.plans[0]
     executor = replace(as_set.executor, games=games or as_set.executor.games)
@@ -51,7 +51,8 @@ def story_of(as_set: Worlds, headline: Tally, games: int | None) -> Story:
     aims = {band: meant for band, meant in aims.items() if meant or not others}
     judged = judged_aims(worlds, tally, aims, leading=True)
     bands = [each.verdict.band for each in judged]
-    advice = advice_on(plan, bands, tally, executor) if judged and _calls_for_a_change(judged[0].verdict) else None
+    is_due = advises and judged and _calls_for_a_change(judged[0].verdict)
+    advice = advice_on(plan, bands, tally, executor) if is_due else None
     return Story(worlds, tally, judged, others, advice, _best_player(plan, executor) if judged and games else None)
 
 

@@ -58,8 +58,31 @@ def linked(text: str) -> Markup:
     )
 
 
+def problems(chapter: Record) -> list[dict[str, str]]:
+    """A diagnosis's problems as answers, the worst first. An aim that the game states and misses leads them."""
+    found = chapter.get("diagnosis") or {"problems": []}
+    answers = [
+        {"kind": "missed", "words": each["problem"], "why": each["evidence"], "next": each["remedy"]}
+        for each in found["problems"]
+    ]
+    return [_on_aims(chapter), *answers] if answers and misses_an_aim(chapter) else answers
+
+
+def misses_an_aim(chapter: Record) -> bool:
+    return bool(chapter.get("states_aims")) and _on_aims(chapter)["kind"] == "missed"
+
+
 def answer(chapter: Record) -> dict[str, str]:
     """A finished chapter's verdict in a few `words`, its `kind`, `why`, and what to do `next`."""
+    if faults := problems(chapter):
+        return faults[0]
+    if (found := chapter.get("diagnosis")) and not chapter["states_aims"]:
+        known = [each["answer"] for each in chapter["findings"][:1]]
+        return {"kind": "met", "words": "No problem was found", "why": " ".join([*known, found["passed"]]), "next": ""}
+    return _on_aims(chapter)
+
+
+def _on_aims(chapter: Record) -> dict[str, str]:
     if not (verdicts := own_verdicts(chapter)):
         name = chapter["headline"][0]
         metric = figures(chapter)[name]
@@ -73,6 +96,7 @@ def answer(chapter: Record) -> dict[str, str]:
     if all(each["verdict"] == "holds" for each in verdicts):
         fair = first["metric"].startswith(("win_", "payoff_"))
         words = headline({**first, "words": "Fair" if fair else "On aim"})
+        words = words if chapter.get("states_aims", True) else "The seats are even"
     elif first["side"] == HOLDS:
         words = headline({**first, "words": "On aim" if first["verdict"] == HOLDS else "Probably on aim"})
     missed = [f"{headline(each)}." for each in chapter["verdicts"][len(verdicts) :] if kind_of(each) == "missed"]
@@ -148,10 +172,10 @@ def _as_typed(text: str) -> str:
 
 def markdown(summary: Record) -> str:
     lines = [f"# {_as_typed(summary['title'])}", "", _as_typed(verdict(summary)), ""]
-    for chapter in (each for each in summary["chapters"] if each.get("verdicts")):
-        said = answer(chapter)
-        opening = _as_typed(f"{chapter['name']}: {said['words']}.")
-        lines += [f"**{opening}** {_as_typed(said['why'])} {_as_typed(said['next'])}".strip(), ""]
+    for chapter in (each for each in summary["chapters"] if each.get("verdicts") or each.get("diagnosis")):
+        for said in problems(chapter) or [answer(chapter)]:
+            opening = _as_typed(f"{chapter['name']}: {said['words']}.")
+            lines += [f"**{opening}** {_as_typed(said['why'])} {_as_typed(said['next'])}".strip(), ""]
     lines += ["| Chapter | Metric | Estimate | 95% interval | Over assumptions |", "|---|---|---|---|---|"]
     for chapter in summary["chapters"]:
         story = chapter.get("story") or {}

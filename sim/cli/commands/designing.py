@@ -20,6 +20,12 @@ def components(ask: Ask, subject: Subject, table: TableName = None) -> None:
     ask.answer(sim.components, ask.scenario(subject), table, show=_ranking)
 
 
+@asking("metric")
+def diagnose(ask: Ask, subject: Subject) -> None:
+    """What is wrong with my game? Check its cards, factions, seats, luck and length, and seek remedies."""
+    ask.answer(sim.diagnose, ask.scenario(subject), show=lambda _: [])
+
+
 def _ranking(found: Any) -> list[str]:
     from sim.analysis.cards.components.verdicts import as_shown
 
@@ -93,4 +99,4 @@ def study(
             say_entry(key, [about, f"Options: {takes}" if takes else ""])
 
 
-COMMANDS = (components, price, combos, study)
+COMMANDS = (diagnose, components, price, combos, study)
