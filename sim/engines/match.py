@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from sim.engines.columns import Batch, Events, frame_of
@@ -13,6 +14,18 @@ from sim.kit.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What a person in one seat is shown: the parts of its view by name, and the events that it saw.
+
+    `piles` names the parts that are one pile of cards each.
+    """
+
+    parts: dict[str, Any]
+    events: pd.DataFrame
+    piles: frozenset[str] = frozenset()
 
 
 class Match(abc.ABC):
@@ -99,6 +112,14 @@ class Match(abc.ABC):
 
     def _name(self, action: Any) -> str:
         return str(action)
+
+    def _words(self, action: Any) -> str:
+        """A legal action, for the person who may play it."""
+        return self._name(action)
+
+    @abc.abstractmethod
+    def _sight(self, seat: int | None) -> Sight:
+        """With None, for an onlooker who may see everything."""
 
     @abc.abstractmethod
     def _step(self, action: Any) -> None:

@@ -14,13 +14,13 @@ from sim.engines.compiled.playing import blaming, fault, order_for
 from sim.engines.compiled.program import Program
 from sim.engines.compiled.rows import batch_of
 from sim.engines.compiled.wording import Move
-from sim.engines.match import Match
+from sim.engines.match import Match, Sight
 from sim.engines.plan import Plan
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.compiled.actions import Choices
 from sim.kit.compiled.policy import Lookahead
 from sim.kit.compiled.state import NOBODY, PLAYING, TRUNCATED
-from sim.kit.declaring.records import blank, dtype_of
+from sim.kit.declaring.records import blank, dtype_of, fields_of, is_enum, is_record
 
 EVENTS_IN_A_MOVE = 20_000
 
@@ -96,6 +96,19 @@ class CompiledMatch(Match):
         self._call(self._program.game.observe, self.state, seat, view)
         return view
 
+    def _words(self, action: Any) -> str:
+        name_move = self._program.game.name_move
+        return name_move(self.view(), action, self._plan.dials) if name_move else self._name(action)
+
+    def _sight(self, seat: int | None) -> Sight:
+        game, events = self._program.game, self.events
+        if seat is None:
+            return Sight({}, events)
+        if game.show_seat:
+            return Sight(*game.show_seat(self._view(seat), events, seat, self._plan.dials))
+        # Nothing says which events are secret, so a seat is shown none.
+        return Sight(_unpacked(game.view, self._view(seat)), events[:0])
+
     def _batch(self) -> Batch:
         rows, ends, states = (
             np.zeros(1, dtype_of(self._program.game.row)),
@@ -141,3 +154,14 @@ class CompiledMatch(Match):
 def _copied(block: Any) -> Any:
     """A copy of some records, padding and all, so that equal records have equal bytes."""
     return block.view(np.uint8).copy().view(block.dtype)
+
+
+def _unpacked(kind: Any, value: Any) -> Any:
+    """A record, less its setup, as plain dicts and lists."""
+    if isinstance(value, np.ndarray):
+        return [_unpacked(kind, item) for item in value]
+    if is_record(kind):
+        return {name: _unpacked(each.element, value[name]) for name, each in fields_of(kind).items() if name != "setup"}
+    if is_enum(kind):
+        return next((member for member in kind if member == value), int(value))
+    return bool(value) if kind is bool else value.item()

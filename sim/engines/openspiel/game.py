@@ -114,6 +114,14 @@ class OpenSpielGame(SteppedGame):
         recalls = _kinds()[self.short_name].provides_information_state_string
         return str(state.information_state_string(seat) if recalls else state.observation_string(seat))
 
+    def shown(self, game: Any, seat: int | None) -> dict[str, Any]:
+        if seat is None or not self.hides(game):
+            return {"position": str(game.state)}
+        kind, view = game.state.get_game().get_type(), View(game, seat)
+        if kind.provides_observation_string:
+            return {"position": view.observation}
+        return {"position": view.information} if kind.provides_information_state_string else {}
+
     def hides(self, game: Any) -> bool:
         return hides(game.state.get_game())
 

@@ -113,6 +113,12 @@ class PythonGame(SteppedGame):
             seen["features"] = dict(self.view(game, seat).features(seat))
         return seen
 
+    def shown(self, game: Rules, seat: int | None) -> dict[str, Any]:
+        if seat is None:
+            return {name: value for name, value in vars(game).items() if name != "_context"}
+        view = self.view(game, seat)
+        return {name: getattr(view, name) for name in views.shown_names(game, seat)}
+
     def knowledge(self, game: Rules, seat: int) -> Hashable:
         view = self.view(game, seat)
         return frozen([getattr(view, name) for name in views.shown_names(game, seat)])

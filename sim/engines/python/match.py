@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from sim.engines.columns import Batch, Events
-from sim.engines.match import Match
+from sim.engines.match import Match, Sight
 from sim.engines.plan import Plan
 from sim.engines.python.loop import DECISIONS_IN_A_TURN, Position, distinct, game_key
 from sim.engines.python.mistakes import blamed
 from sim.engines.python.players import Seating, offered, reseated
 from sim.engines.python.rows import Logs, RowWriter
+from sim.engines.python.witnessing import witnessed
 from sim.kit._runtime.interrupts import Stop
-from sim.kit.python.rules import Context, Entry
+from sim.kit.python.cards import Trail
+from sim.kit.python.pieces import Pile
+from sim.kit.python.rules import Context
 
 
 class SteppedMatch(Match):
@@ -21,7 +24,7 @@ class SteppedMatch(Match):
 
     def __init__(self, plan: Plan, seed: int, game: int) -> None:
         super().__init__(plan, seed, game)
-        self._log: list[Entry] = []
+        self._log = Trail()
         self._decisions = 0  # in this turn
         with self._blaming():
             key = game_key(seed, game)
@@ -55,6 +58,7 @@ class SteppedMatch(Match):
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _position=self._position.copy(), _log=copy.copy(self._log))
+        twin._log.passages = dict(self._log.passages)
         twin.state._context.log = twin._log
         for seat, player in self._position.players.items():
             twin._position.players[seat] = reseated(player, twin._position, seat)
@@ -74,6 +78,13 @@ class SteppedMatch(Match):
 
     def _view(self, seat: int) -> Any:
         return self._position.kind.view(self._position.copy().game, seat)
+
+    def _sight(self, seat: int | None) -> Sight:
+        position, events = self._position, self.events
+        with self._blaming():
+            parts = position.kind.shown(position.copy().game, seat)
+        piles = frozenset(name for name, value in vars(self.state).items() if isinstance(value, Pile))
+        return Sight(parts, events if seat is None else events.iloc[witnessed(position, self._log, seat)], piles)
 
     def _batch(self) -> Batch:
         rows = RowWriter(self._plan)

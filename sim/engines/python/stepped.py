@@ -55,6 +55,10 @@ class SteppedGame(Description):
         """What a view would show, by name and not copied. A pile is whole, so ask it what the seat sees."""
 
     @abc.abstractmethod
+    def shown(self, game: Rules, seat: int | None) -> dict[str, Any]:
+        """The parts of a seat's view that change in play, by name, for a person. With None, nothing is hidden."""
+
+    @abc.abstractmethod
     def knowledge(self, game: Rules, seat: int) -> Hashable:
         """A value that is equal for two positions if the seat cannot tell them apart."""
 

@@ -28,6 +28,7 @@ GAME = Game(
         Action.VOTE: "vote for room {room:rooms}",
         Action.DECIDE: "decide on room {room:rooms}",
     },
+    show_seat=later(f"{__name__}.seat", "show_seat"),
     audiences=intents.AUDIENCES,
     aims=intents.aims,
     in_play=intents.IN_PLAY,

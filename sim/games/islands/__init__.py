@@ -30,6 +30,7 @@ GAME = Game(
         Action.STOP_SHORT: "go {route:routes} and stop halfway",
         Action.FLIP: "flip tile {tile}",
     },
+    show_seat=later(f"{__name__}.seat", "show_seat"),
     audiences=intents.AUDIENCES,
     aims=intents.aims,
     in_play=intents.IN_PLAY,

@@ -29,6 +29,7 @@ GAME = Game(
         Action.LIFT: "lift tile {tile:tiles}",
     },
     headline=setup.headline,
+    show_seat=later(f"{__name__}.seat", "show_seat"),
     audiences=intents.AUDIENCES,
     aims=intents.aims,
     in_play=intents.IN_PLAY,

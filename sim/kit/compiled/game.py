@@ -33,6 +33,8 @@ class Game(Description):
 
     configure: Callable[[Any, Any], Iterable[str] | None] | None = None
     action_names: Mapping[Any, str] = field(default_factory=dict)
+    show_seat: Callable[[Any, Any, int, Any], tuple[dict[str, Any], Any]] | None = None
+    name_move: Callable[[Any, Any, Any], str] | None = None
     batch: int = 8192
     inline: bool = False
 
