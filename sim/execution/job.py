@@ -55,6 +55,10 @@ class Job:
             self._clusters[address] = self._exits.enter_context(connected(address))
         return self._clusters[address]
 
+    def count_on(self, bar: Any) -> None:
+        """Count games on something that has a tqdm bar's `n`, `total` and `update`, and draw no bar."""
+        self._bar = bar
+
     def expect(self, games: int) -> None:
         """Lengthen the bar. A search learns only step by step how much it will play."""
         if self._bar is None and is_watched():

@@ -1,1 +1,1 @@
-"""Controls for a game's dials, with an answer that follows them."""
+"""The workbench: controls for a game's dials, its sheets as grids, and games to watch or to play."""

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ from sim.kit import charts
 from sim.kit.declaring.description import AUDIENCE
 from sim.kit.finding import Finding
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital
+from sim.kit.phrases import capital, percent, player
 
 FIRST_SHARE, FEWEST_FIRST, GROWTH = 1 / 25, 20, 5
 MOST_BINS = 24
@@ -62,10 +63,14 @@ class Side:
     metric: Metric
     values: np.ndarray
     estimate: Estimate
+    seats: list[Estimate]  # each seat's win rate, if the metric is one of those
 
 
 def _side(name: str, plan: Plan, rows: Batch, metric: Metric) -> Side:
-    return Side(name, metric, metric.values(rows), Tally(plan.columns, [metric.name], [rows])[metric.name])
+    wins = [f"win_{seat}" for seat in range(plan.seats)] if plan.competitive and plan.seats > 1 else []
+    wins = wins if metric.name in wins else []
+    tally = Tally(plan.columns, wins or [metric.name], [rows])
+    return Side(name, metric, metric.values(rows), tally[metric.name], [tally[each] for each in wins])
 
 
 def answer(now: Games, start: Games | None, name: str, count: int, seed: int) -> Finding:
@@ -78,20 +83,28 @@ def answer(now: Games, start: Games | None, name: str, count: int, seed: int) ->
     verb = "is" if metric.is_rate or metric.percentile else "averages"
     said = f"{verb} {metric.in_words(sides[0].estimate)}" if sides[0].estimate.n else "has no value in these games"
     sentence = f"{capital(metric.label)} {said}"
-    if start and (then := find_metric(start.plan.columns, metric.name)):
+    # One seat's wins among three players say nothing of its wins among two.
+    if (
+        start
+        and (start.plan.seats == plan.seats or not sides[0].seats)
+        and (then := find_metric(start.plan.columns, metric.name))
+    ):
         sides.insert(0, _side(START, start.plan, start.first(count), then))
         sentence += _change(*sides)
     own = next((aim for aim in aims if aim.metric.name == metric.name), None)
     standings = [_standing(plan, aim, tally, named=aim is not own) for aim in ([own] if own else aims[:1])]
+    if sides[-1].seats:
+        sentence += f"; an even share is {percent(1 / plan.seats)}"
     detail = small_print(
         f"{metric.say(sides[-1].estimate)} at 95%, from {count:,} games played by {plan.policy_names}, seed {seed}.",
-        metric.about,
+        re.sub(r"^Seat \d+(: | )", lambda seat: "" if ":" in seat[0] else "This player ", metric.about),
         tally.unfinished(),
         *plan.cautions,
         "This is one setting of all that is unknown, and not a verdict over the plausible worlds.",
     )
     draw = functools.partial(_draw, sides=sides, aim=own)
-    return Finding(small_print(f"{sentence}.", *standings), tally.frame(), draw, size=(6.6, 3.5), detail=detail)
+    height = min(1.5 + 0.35 * sum(len(side.seats) or 1 for side in sides), 4.5) if metric.is_rate else 3.5
+    return Finding(small_print(f"{sentence}.", *standings), tally.frame(), draw, size=(6.6, height), detail=detail)
 
 
 def _change(start: Side, now: Side) -> str:
@@ -116,14 +129,29 @@ def _standing(plan: Plan, band: Band, tally: Tally, *, named: bool) -> str:
 def _draw(ax: Axes, sides: list[Side], aim: Band | None) -> None:
     metric = sides[-1].metric
     if metric.is_rate:
-        table = pd.DataFrame([side.estimate for side in sides]).assign(name=[side.name for side in sides])
-        charts.bars(ax, table, "name", metric.axis)
+        _bars(ax, sides)
+        ax.set_title(" ", fontsize=6)  # room for the label of a band or a line
         ax.set_xlim(0, 1.1)
         ax.set_xticks(np.linspace(0, 1, 6))
     else:
         _histograms(ax, sides)
     if aim:
         charts.band(ax, aim.low, aim.high, "aim")
+
+
+def _bars(ax: Axes, sides: list[Side]) -> None:
+    if not sides[-1].seats:
+        table = pd.DataFrame([side.estimate for side in sides]).assign(name=[side.name for side in sides])
+        charts.bars(ax, table, "name", sides[-1].metric.axis)
+        return
+    rows = [
+        (capital(player(seat).removeprefix("the ")), side.name, *each)
+        for side in sides[::-1]
+        for seat, each in enumerate(side.seats)
+    ]
+    table = pd.DataFrame(rows, columns=["name", "Setting", *Estimate._fields])
+    charts.bars(ax, table, "name", "Win rate", by="Setting" if sides[1:] else None)
+    charts.limit(ax, "even", x=1 / len(sides[-1].seats))
 
 
 def _histograms(ax: Axes, sides: list[Side]) -> None:

@@ -1,5 +1,6 @@
-"""Controls for a game's dials, and an answer that follows them. Jupyter and `boardsim explore` show the same one."""
+"""The workbench, put together. Jupyter and `boardsim explore` show the same one."""
 
+import contextlib
 import functools
 import html
 import threading
@@ -9,37 +10,49 @@ from typing import Any
 
 import ipywidgets
 import pandas as pd
+import pydantic
 from matplotlib.axes import Axes
 
 from sim.analysis.core.wording import chosen_metric
+from sim.engines.plan import Plan
 from sim.execution.executor import Executor
-from sim.execution.metrics import find_metric, metrics_of
 from sim.execution.sizing import DefaultGameCount
-from sim.explorer import sheets
+from sim.explorer import following
 from sim.explorer.answer import Games, answer, stages
-from sim.explorer.controls import SAME_POLICY, Controls
-from sim.explorer.latest import DRAWING, Latest
+from sim.explorer.controls import Controls
+from sim.explorer.latest import DRAWING, Latest, message_of
+from sim.explorer.metric_menu import MetricMenu
+from sim.explorer.panel import OLD, Line, Panel, rendered
+from sim.explorer.playing import KeptPlaying, Playing
+from sim.explorer.setting import KeptSetting, Setting, is_same
+from sim.explorer.sheets import Sheets
 from sim.explorer.stepping import Stepping
-from sim.kit.declaring.dials import Table
-from sim.kit.errors import InputError, JobError
+from sim.kit.errors import InputError
 from sim.kit.finding import Finding
-from sim.kit.phrases import capital, listed
-from sim.scenario.planning import changed, default_of, make_plan
+from sim.kit.phrases import listed
+from sim.scenario.keeping import as_download, whole_scenario
 from sim.scenario.scenario import Scenario, plan_of, scenario_of
 
 GAMES = DefaultGameCount(5_000)
-OLD = "boardsim-old"
-STYLE = """<style>
-.boardsim-old { opacity: 0.35; }
-.boardsim-explorer .widget-label { white-space: normal; line-height: 1.1; align-self: center; height: auto; }
-.boardsim-explorer .widget-html-content { line-height: 1.4; }
-</style>"""
+TABS = ("Chart", "Sheets", "Watch a game", "Play it yourself")
+LEARNING = "A learned player first trains on these rules and numbers, which can take a few minutes."
+
+
+class Kept(pydantic.BaseModel):
+    """What a browser's tab keeps over a reload."""
+
+    setting: KeptSetting
+    playing: KeptPlaying
+    metric: str | None
+    tab: int = pydantic.Field(ge=0, lt=len(TABS))
+    sheet: str
 
 
 class Explorer:
     """`.controls` maps dials to their widgets. `.scenario`, `.table`, `.plot()` and `str()` follow them.
 
-    Games are played in the background, and those attributes wait for the answer.
+    Games are played in the background, and those attributes wait for the answer. They raise InputError while a control
+    has a value that the game refuses.
     """
 
     def __init__(
@@ -49,197 +62,211 @@ class Explorer:
         metric: str | None,
         reload: Callable[[], Scenario] | None = None,
         files: Sequence[str] = (),
+        page: str = "",
     ) -> None:
-        """`reload` gives the scenario anew when one of its tables' files, or of `files`, is saved."""
+        """`reload` gives the scenario anew when one of its files, or of `files`, is saved.
+
+        `page` is the name under which a browser keeps the settings, where a reload would lose them.
+        """
         plan = plan_of(scenario)
-        self.scenario = self._base = scenario
-        self._executor, self._start = executor, Games(plan, executor)
-        self._reload, self._files = reload or functools.partial(sheets.read_again, scenario), files
-        self._changes: dict[str, Any] = {}
-        self._freed: set[str] = set()  # dials that the scenario sets, and that now follow their defaults
+        self._setting, self._executor, self._start = Setting(scenario), executor, Games(plan, executor)
+        self._reload, self._files = reload or functools.partial(following.read_again, scenario), files
         self._lock, self._latest = threading.RLock(), Latest()
-        self._asked, self._unread = 0, ""
+        self._asked, self._played = 0, ("", plan)
         self._outcome: Finding | Exception | None = None
 
-        self._controls, self._sheets = Controls(plan, self._moved), sheets.Sheets(plan, self._received)
-        self._stepping = Stepping(scenario, executor.seed)
-        self.controls = self._controls.by_name
-        self._metric = self._metric_menu(chosen_metric(plan, metric).name)
+        self._controls = Controls(plan, self._moved)
+        self.controls = dict(self._controls.by_name)
+        self._menu = MetricMenu(metric and chosen_metric(plan, metric).name, self._update)
+        self._sheets = Sheets(self._setting, executor, self._lock, self._update)
+        self._stepping = Stepping(self._setting, executor, self._lock)
+        self._playing = Playing(self._setting, self._lock, self._keep)
+        self._header = Panel(self._lock, {"reset": self._reset, "download": self._download})
+        self._line = Line(page, self._recall)
         self._box = self._laid_out()
+        self._followed = [*files, *following.files_of(plan)]
+        following.watch(self._watched, self._saved)
         self._update()
-        sheets.watch(self._watched, self._saved)
-
-    def _metric_menu(self, first: str) -> Any:
-        plan = self._start.plan
-        aims = plan.game.aims(plan.dials) if plan.game.aims else ()
-        usual = [name for name, metric in metrics_of(plan.columns).items() if metric.printed]
-        found = (find_metric(plan.columns, name) for name in (first, *(aim.metric for aim in aims), *usual))
-        labels = {metric.name: capital(metric.label) for metric in found if metric}
-        menu = ipywidgets.Dropdown(options=[(label, name) for name, label in labels.items()], description="Show")
-        menu.layout.width = "98%"
-        menu.observe(lambda _: self._update(), names="value")
-        return menu
 
     def _laid_out(self) -> Any:
-        self._words, self._small, self._note, self._download = (ipywidgets.HTML() for _ in range(4))
-        self._picture = ipywidgets.Image(format="png", layout={"width": "100%", "max_width": "660px"})
+        self._words, self._small, self._note = (ipywidgets.HTML() for _ in range(3))
+        self._picture = ipywidgets.Image(format="png").add_class("boardsim-chart")
         self._free = ipywidgets.Button(description="Use the defaults", layout={"display": "none"})
         self._free.on_click(lambda _: self._let_follow())
-        reset = ipywidgets.Button(description="Start again")
-        reset.on_click(lambda _: self._reset())
-        tabs = ipywidgets.Tab(
-            [ipywidgets.VBox([self._metric, self._picture, self._small]), self._stepping.pane, self._sheets.pane],
-            titles=["Chart", "One game", "Tables"],
-        )
-        tabs.observe(lambda change: self._stepping.open(change["new"] == 1), names="selected_index")
-        self._tabs = tabs
-        title = ipywidgets.HTML(f"{STYLE}<h3 style='margin:0'>{html.escape(self._start.plan.game.title)}</h3>")
-        left = ipywidgets.VBox(self._controls.panes(), layout={"max_height": "610px", "overflow": "hidden auto"})
-        right = [self._words, self._note, self._free, tabs]
-        columns = [
-            ipywidgets.VBox([title, left, ipywidgets.HBox([reset, self._download])], layout={"flex": "2 1 340px"}),
-            ipywidgets.VBox(right, layout={"flex": "3 1 400px", "min_width": "0", "padding": "0 0 0 12px"}),
-        ]
-        return ipywidgets.HBox(columns, layout={"flex_flow": "row wrap"}).add_class("boardsim-explorer")
+        chart = ipywidgets.VBox([self._menu.widget, self._picture, self._small])
+        self._tabs = ipywidgets.Tab([chart, self._sheets.panel, self._stepping.panel, self._playing.panel], titles=TABS)
+        self._tabs.observe(lambda _: self._opened(), names="selected_index")
+        self._dials = ipywidgets.VBox(self._controls.panes()).add_class("boardsim-dials")
+        said = ipywidgets.VBox([self._words, self._note, self._free]).add_class("boardsim-answer")
+        top = ipywidgets.VBox([self._header, self._line]).add_class("boardsim-top")
+        bench = ipywidgets.Box([top, said, self._dials, self._tabs]).add_class("boardsim-bench")
+        return ipywidgets.Box([bench]).add_class("boardsim-explorer")
+
+    def _opened(self) -> None:
+        with self._lock:
+            for place, opened in enumerate((self._sheets.open, self._stepping.open, self._playing.open), 1):
+                opened(place == self._tabs.selected_index)
+            self._keep()
 
     def _moved(self, name: str, value: Any) -> None:
         with self._lock:
-            self._changes[name] = value
-            if name == "policy" and value == SAME_POLICY:
-                del self._changes[name]
+            self._setting.changes[name] = value
+            if value is None:
+                del self._setting.changes[name]
             self._update(name)
 
-    def _received(self, table: Table[Any], name: str, content: bytes) -> None:
-        with self._lock:
-            try:
-                self._changes[table.name] = sheets.uploaded(table, name, content)
-            except InputError as error:
-                self._refuse(error)
-            else:
-                self._update()
-
     def _watched(self) -> list[str]:
-        return [*self._files, *(rows.file for rows in sheets.files_of(plan_of(self._base)).values())]
+        return self._followed
 
     def _saved(self) -> None:
         with self._lock:
-            try:
-                before, self._base, self._unread = plan_of(self._base).given, self._reload(), ""
-            except InputError as error:
-                self._unread = str(error)
-            else:
-                # What was just saved is newer than any upload or slider for the same dial.
-                now = plan_of(self._base).given
-                edited = {name for name in now if now[name] != before.get(name)}
-                self._changes = {name: value for name, value in self._changes.items() if name not in edited}
-                self._freed -= edited
+            self._dim()
+            self._setting.read_again(self._reload)
+            base = self._setting.base
+            self._followed = [*self._files, *following.files_of(base)]
+            if base.game is not self._controls.game:
+                self._controls = Controls(base, self._moved)
+                self.controls.clear()
+                self.controls.update(self._controls.by_name)
+                self._dials.children = self._controls.panes()
+            self._played = "", base
             self._update()
 
     def _reset(self) -> None:
-        with self._lock:
-            self._changes, self._freed = {}, set()
-            self._update()
+        self._setting.reset()
+        self._update()
 
     def _let_follow(self) -> None:
         with self._lock:
-            pinned = self._pinned()
-            self._freed |= set(pinned)
-            self._changes = {name: value for name, value in self._changes.items() if name not in pinned}
+            self._setting.let_follow(self._setting.pinned(self._start.plan))
             self._update()
 
-    def _pinned(self) -> list[str]:
-        """The dials that are set, and whose defaults have moved since the start: a Stormy track on a Calm night."""
-        start, now, dials = self._start.plan, plan_of(self.scenario), self._start.plan.game.all_dials
-        return [
-            name
-            for name in now.given
-            if name in dials
-            and (default := default_of(now.game, dials[name], now.values)) != now.values[name]
-            and default != default_of(now.game, dials[name], start.values)
-        ]
+    def _download(self) -> None:
+        """The setting as it is at this moment, zipped with any code of the user's."""
+        try:
+            suffix, content = as_download(whole_scenario(plan_of(self.scenario)))
+        except InputError as error:
+            self._show_header(str(error))
+        else:
+            self._header.offer(f"scenario{suffix}", content)
+
+    def _keep(self) -> None:
+        if self._line.key:
+            self._line.memory = Kept(
+                setting=self._setting.kept(),
+                playing=self._playing.kept(),
+                metric=self._menu.wanted,
+                tab=self._tabs.selected_index,
+                sheet=self._sheets.name,
+            ).model_dump_json()
+
+    def _recall(self, memory: str) -> None:
+        # What another release kept may not fit, and the page then starts afresh.
+        with self._lock, contextlib.suppress(pydantic.ValidationError):
+            kept = Kept.model_validate_json(memory)
+            self._setting.recall(kept.setting, self._controls.policies)
+            self._menu.wanted, self._sheets.name = kept.metric, kept.sheet
+            self._update()
+            self._playing.recall(kept.playing)
+            self._tabs.selected_index = kept.tab
+            self._keep()
 
     def _update(self, moved: str = "") -> None:
         with self._lock:
-            try:
-                if self._unread:
-                    raise InputError(self._unread)
-                base = plan_of(self._base)
-                if self._freed:
-                    given = {name: value for name, value in base.given.items() if name not in self._freed}
-                    base = make_plan(base.reference, base.game, given, base.chosen)
-                plan = changed(base, self._changes) if self._changes else base
-            except InputError as error:
-                self._refuse(error)
-                return
-            dial = plan.game.all_dials.get(moved)
-            if dial and moved not in base.given and plan.values[moved] == default_of(plan.game, dial, plan.values):
-                del self._changes[moved]  # back at its default, it follows the other dials again
-                plan = changed(base, self._changes)
-            self.scenario = scenario_of(plan)
-            self._dim()
-            self._latest.do(functools.partial(self._play, self.scenario, self._metric.value, self._asked))
-            self._controls.show(plan, own_policy="policy" in self._changes)
-            self._show_pinned()
-            self._sheets.show(plan)
-            self._stepping.follow(self.scenario)
+            setting = self._setting
+            setting.settle(moved)
+            if setting.refusal:
+                self._refuse(setting.refusal)
+            elif (metric := self._menu.show(setting.plan)) != self._played[0] or not is_same(
+                self._played[1], setting.plan
+            ):
+                self._dim()
+                self._played = metric, setting.plan
+                self._latest.do(functools.partial(self._play, setting.plan, metric, self._asked))
+            self._controls.show(setting.plan, setting.changes, refused=bool(setting.refusal))
+            self._show_header()
+            self._show_notes()
+            for tab in (self._sheets, self._stepping, self._playing):
+                tab.show()
+            self._keep()
 
     def _dim(self) -> None:
         self._asked += 1
-        for widget in (self._words, self._picture, self._small, self._download):
+        for widget in (self._words, self._picture, self._small):
             widget.add_class(OLD)
         self._words.value = self._words.value or "<p>Playing. The first time, the rules are compiled too.</p>"
 
     def _refuse(self, error: Exception) -> None:
         self._dim()
-        self._latest.do(lambda: None)
-        self._words.value = f'<p style="color:#B3261E;white-space:pre-wrap">{html.escape(str(error))}</p>'
+        self._latest.cancel()
+        self._outcome, self._played = error, ("", self._setting.plan)
+        self._words.value = f'<p class="problem" role="alert">{html.escape(message_of(error))}</p>'
         self._words.remove_class(OLD)
 
-    def _show_pinned(self) -> None:
-        labels = [self._start.plan.game.all_dials[name].label for name in self._pinned()]
-        words = f"Still as set, though the usual value has changed with these settings: {listed(labels)}."
-        self._note.value = f'<p style="color:#8A5A00;margin:0">{html.escape(words)}</p>' if labels else ""
+    def _show_header(self, error: str = "") -> None:
+        setting = self._setting
+        values = {"is_changed": setting.is_changed, "refused": bool(setting.refusal), "error": error}
+        self._header.html = rendered("header.html", title=setting.base.game.title, **values)
+
+    def _show_notes(self) -> None:
+        plan = self._setting.plan
+        labels = [plan.game.all_dials[name].label for name in self._setting.pinned(self._start.plan)]
+        notes = [
+            *plan.remarks,
+            *([LEARNING] if any(part.is_learned and not part.player for part in plan.policy_parts) else []),
+        ]
+        if labels:
+            notes.append(f"Still as set, though the usual value has changed with these settings: {listed(labels)}.")
+        self._note.value = "".join(f'<p class="notice">{html.escape(note)}</p>' for note in notes)
         self._free.layout.display = None if labels else "none"
 
-    def _play(self, scenario: Scenario, metric: str, asked: int) -> None:
-        at_start = scenario == scenario_of(self._start.plan)
-        now = self._start if at_start else Games(plan_of(scenario), self._executor)
-        for count in stages(self._executor.games):
-            try:
+    def _play(self, plan: Plan, metric: str, asked: int) -> None:
+        at_start = is_same(plan, self._start.plan)
+        now = self._start if at_start else Games(plan, self._executor)
+        try:
+            for count in stages(self._executor.games):
                 finding = answer(now, None if at_start else self._start, metric, count, self._executor.seed)
-            except (InputError, JobError) as error:
-                with self._lock:
-                    if asked == self._asked:
-                        self._outcome = error
-                        self._refuse(error)
-                return
-            rough = "" if count == self._executor.games else f" <small>From {count:,} games so far.</small>"
-            words = (
-                f'<p style="font-size:1.25em;margin:0;min-height:4.2em"><b>{html.escape(str(finding))}</b>{rough}</p>'
-            )
-            # The words go first, since drawing takes longer than the first games do.
-            if not self._put(asked, {self._words: words, self._small: f"<small>{html.escape(finding.detail)}</small>"}):
-                return
-            self._outcome = finding
-            with DRAWING:
-                picture = finding._png()
-            self._put(asked, {self._picture: picture})
-        self._put(asked, {self._download: sheets.download_link(scenario)})
+                rough = "" if count == self._executor.games else f" <small>From {count:,} games so far.</small>"
+                words = f'<p class="tex2jax_ignore mathjax_ignore"><b>{html.escape(str(finding))}</b>{rough}</p>'
+                small = f'<p class="hint tex2jax_ignore mathjax_ignore">{html.escape(finding.detail)}</p>'
+                # The words go first, since drawing takes longer than the first games do.
+                if not self._put(asked, finding, {self._words: words, self._small: small}):
+                    return
+                with DRAWING:
+                    picture = finding._png()
+                self._put(asked, finding, {self._picture: picture})
+        except Exception as error:
+            with self._lock:
+                if asked == self._asked:
+                    self._refuse(error)
 
-    def _put(self, asked: int, values: dict[Any, Any]) -> bool:
+    def _put(self, asked: int, finding: Finding, values: dict[Any, Any]) -> bool:
         """Show these, unless something else has been asked for since."""
         with self._lock:
-            for widget, value in values.items() if asked == self._asked else ():
+            if asked != self._asked:
+                return False
+            self._outcome = finding
+            for widget, value in values.items():
                 widget.value = value
                 widget.remove_class(OLD)
-            return asked == self._asked
+            return True
 
     @property
     def _finding(self) -> Finding:
+        with self._lock:  # a file that was saved may be being read
+            pass
         self._latest.wait()
         if not isinstance(self._outcome, Finding):
             raise self._outcome or InputError("No setting has been played. Move the controls to one that is valid.")
         return self._outcome
+
+    @property
+    def scenario(self) -> Scenario:
+        """The current setting. While a saved file has a mistake, it is the one from before that."""
+        with self._lock:
+            if self._setting.refusal and not self._setting.unread:
+                raise self._setting.refusal
+            return scenario_of(self._setting.plan)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -271,12 +298,12 @@ def explore(
     seed: int | None = None,
     jobs: int | None = None,
 ) -> Explorer:
-    """Controls for a game's dials in Jupyter, with an answer that follows them.
+    """A workbench in Jupyter: controls with an answer that follows them, sheets to edit, and games to watch or play.
 
     Parameters
     ----------
     scenario : Scenario
-        The starting point. Tables that came from files are read again whenever those are saved.
+        The starting point. Its sheets, rules and policies are read again whenever their files are saved.
     games : int
         The games behind a finished answer. Every setting plays the same deals.
     metric : str, optional

@@ -15,8 +15,8 @@ import pytest
 
 import sim
 from sim.execution.batch_cache import plan_key
-from sim.explorer.sheets import download_link
 from sim.kit.errors import GameError
+from sim.scenario.keeping import as_download, whole_scenario
 from sim.scenario.scenario import plan_of
 from tests.support import FIXTURES, boardsim, python
 
@@ -174,8 +174,8 @@ def test_a_saved_scenario_keeps_a_sheet_that_the_class_names(tmp_path):
         sim.run(scenario, 1).save(tmp_path / "toy/data/cards.csv")
 
 
-def unzipped(page, folder):
-    with zipfile.ZipFile(io.BytesIO(base64.b64decode(re.search('zip;base64,([^"]*)', page)[1]))) as archive:
+def unzipped(content, folder):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
         archive.extractall(folder)
     return folder / "scenario.toml"
 
@@ -185,9 +185,9 @@ def test_the_explorers_download_runs_where_it_lands(tmp_path):
     scenario = project(tmp_path / "mine")
     scenario = scenario.replace(policy=[scenario.policy, f"mcts:budget=2,rollout={scenario.policy}"])
     (tmp_path / "mine/toy/lib/config.json").write_text('{"n": 20}')
-    link = download_link(scenario)
+    _, content = as_download(whole_scenario(plan_of(scenario)))
     shutil.rmtree(tmp_path / "mine")
-    landed = sim.Scenario.load(unzipped(link, tmp_path / "downloads"))
+    landed = sim.Scenario.load(unzipped(content, tmp_path / "downloads"))
     assert got(landed) == 111
     assert not list((tmp_path / "downloads").rglob(".env"))
     with pytest.raises(sim.InputError, match="unzip it"):
@@ -214,7 +214,8 @@ def test_a_report_follows_an_edited_file_and_an_old_run_plays_as_it_was(tmp_path
     shutil.rmtree(home)
     shutil.rmtree(tmp_path / "out" / ".cache")
     assert report(first / "manifest.json")[1:] == (111, [])
-    assert got(sim.Scenario.load(unzipped((first / "index.html").read_text(), tmp_path / "downloads"))) == 111
+    content = base64.b64decode(re.search('zip;base64,([^"]*)', (first / "index.html").read_text())[1])
+    assert got(sim.Scenario.load(unzipped(content, tmp_path / "downloads"))) == 111
 
 
 def remarks(scenario):
