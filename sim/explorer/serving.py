@@ -15,26 +15,28 @@ from typing import Any
 import nbformat
 
 from sim.execution.kernel import has_room_for_sockets, kernel_command
+from sim.inputs import limits
 from sim.kit.errors import InputError
 
 NAME, LOOPBACK, USUAL_PORT = "boardsim", "127.0.0.1", 8866
 SOCKET_NAME = 66  # characters, in "voila_XXXXXXXX/kernel-UUID-ipc-N"
-IDLE_SECONDS = 600  # after which the kernel of a page that has gone is ended
+IDLE_SECONDS = 120  # after which the kernel of a page that has gone without a word is ended
 ONLY_FROM_HERE = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 # Voilà's own page, less the two icon style sheets that it asks a CDN for.
 TEMPLATE = """{%- extends 'voila/templates/lab/index.html.j2' -%}
 {% import "spinner.macro.html.j2" as spinner %}
 {%- block notebook_css -%}
 {{ resources.include_js("static/voila-style.js") }}{{ spinner.css() }}{{ super.super() }}
-<style>body.jp-Notebook { padding: 6px; } .jp-Cell, .jp-OutputArea-output { padding: 0 !important; }</style>
+<style>body.jp-Notebook { padding: 0; } .jp-Cell, .jp-OutputArea-output { padding: 0 !important; }</style>
 {%- endblock notebook_css -%}
 """
 
 
-def serve(code: str, title: str, host: str | None, port: int | None, ready: Callable[[str], None]) -> None:
+def serve(code: str, title: str, host: str | None, port: int | None, pages: int, ready: Callable[[str], None]) -> None:
     """Serve the widget that `code` displays, until interrupted. `ready` is given the address.
 
     With no `host` only this machine can connect. With one, a visitor needs the token in the address.
+    So many `pages` may be open at once, each with a Python process of its own.
     """
     from traitlets.config import Config
 
@@ -45,18 +47,24 @@ def serve(code: str, title: str, host: str | None, port: int | None, ready: Call
         # Our kernel and template come first, and nobody's Jupyter settings loosen what follows.
         os.environ.update(JUPYTER_PATH=folder, JUPYTER_CONFIG_DIR=folder, JUPYTER_NO_CONFIG="1", IPYTHONDIR=folder)
         import tornado.ioloop
-        from voila.app import Voila
 
-        settings = {"allow_remote_access": bool(host), "headers": {"Content-Security-Policy": ONLY_FROM_HERE}}
+        from sim.explorer.doors import GuardedVoila
+
+        settings: dict[str, Any] = {
+            "allow_remote_access": bool(host),
+            "headers": {"Content-Security-Policy": ONLY_FROM_HERE},
+        }
+        settings |= {"most_pages": pages, "websocket_max_message_size": limits.TABLE_BYTES}
         server = {"ip": ip, "port": port, "port_retries": 0, "token": token, "open_browser": False}
         page = {"template": NAME, "file_allowlist": [], "allow_template_override": "NO", "allow_theme_override": "NO"}
         config = {
-            "Voila": server | {"tornado_settings": settings, "config_file_paths": [], "log_level": logging.CRITICAL},
+            "GuardedVoila": server
+            | {"tornado_settings": settings, "config_file_paths": [], "log_level": logging.CRITICAL},
             "VoilaConfiguration": page,
             "KernelManager": {"transport": "ipc"} if has_room_for_sockets(tempfile.gettempdir(), SOCKET_NAME) else {},
-            "MappingKernelManager": {"cull_idle_timeout": IDLE_SECONDS, "cull_connected": False},
+            "MappingKernelManager": {"cull_idle_timeout": IDLE_SECONDS, "cull_interval": 20, "cull_connected": False},
         }
-        app: Any = Voila(config=Config(config))
+        app: Any = GuardedVoila(config=Config(config))
         app.initialize([str(notebook)])
         logging.getLogger("tornado").setLevel(logging.CRITICAL)
         address = f"http://{_reachable(ip)}:{port}/" + (f"?token={token}" if token else "")

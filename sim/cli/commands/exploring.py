@@ -21,15 +21,18 @@ def explore(
     host: Annotated[
         str | None, option("--host", "H", "Share it on this address. Visitors then need the token.")
     ] = None,
+    pages: Annotated[int, option("--pages", "N", "The most pages open at once. Each takes about 270 MB.")] = 6,
     no_browser: Annotated[bool, option("--no-browser", None, "Only print the address.")] = False,
 ) -> None:
-    """Open sliders for a scenario in a browser. They follow its sheets as you save them."""
+    """Open a workbench in a browser: move dials, edit and price the cards, and play the game yourself."""
     from sim.analysis.core.wording import chosen_metric
     from sim.explorer.explorer import GAMES, quiet_executor
     from sim.explorer.serving import serve
+    from sim.inputs.arguments import argument
     from sim.results.result import run
     from sim.scenario.scenario import plan_of
 
+    pages = argument("--pages", pages, 1, 1000)
     scenario = scenario_from(subject, settings, policies)
     executor = quiet_executor(scenario, games or GAMES, seed, jobs)
     chosen_metric(plan_of(scenario), metric)
@@ -42,7 +45,7 @@ def explore(
         if not no_browser:
             webbrowser.open(address)
 
-    serve(code, plan_of(scenario).game.title, host, port, ready)
+    serve(code, plan_of(scenario).game.title, host, port, pages, ready)
 
 
 def for_a_visitor(
@@ -54,7 +57,8 @@ def for_a_visitor(
     import ipywidgets
 
     from sim.explorer.explorer import Explorer, quiet_executor
-    from sim.kit.errors import InputError
+    from sim.kit._runtime.fingerprint import digest
+    from sim.kit.errors import InputError, JobError
 
     def load() -> Any:
         return scenario_from(subject, settings, policies)
@@ -63,8 +67,9 @@ def for_a_visitor(
     try:
         scenario = load()
         files = [subject] if os.path.isfile(subject) else []
-        return Explorer(scenario, quiet_executor(scenario, games, seed, jobs), metric, load, files)._box
-    except InputError as error:
+        page = f"boardsim {digest(folder, subject, settings, policies)}"
+        return Explorer(scenario, quiet_executor(scenario, games, seed, jobs), metric, load, files, page)._box
+    except (InputError, JobError) as error:
         return ipywidgets.HTML(f"<pre>{html.escape(str(error))}</pre><p>Mend it, and reload this page.</p>")
 
 
