@@ -16,7 +16,7 @@ from sim.engines.openspiel.position import Spiel, View, hides
 from sim.engines.openspiel.redrawing import REDRAWS
 from sim.engines.openspiel.trial import fault_in
 from sim.engines.plan import Plan
-from sim.engines.python.copying import clone
+from sim.engines.python.copying import copy_game
 from sim.engines.python.stepped import SteppedGame, blank
 from sim.kit.compiled.state import MOST_SEATS
 from sim.kit.declaring.columns import Column
@@ -86,7 +86,7 @@ class OpenSpielGame(SteppedGame):
         return game  # type: ignore[no-any-return]
 
     def copy(self, game: Any) -> Spiel:
-        twin: Spiel = clone(game, {id(game._context.log): None, id(game.state): game.state.clone()})
+        twin: Spiel = copy_game(game, {id(game.state): game.state.clone()})
         return twin
 
     def view(self, game: Any, seat: int) -> View:

@@ -67,6 +67,7 @@ class View:
 
     def __init__(self, game: Spiel, seat: int) -> None:
         self._game, self.seat = game, seat
+        self._kept: dict[str, Any] = {}
 
     @property
     def observation(self) -> str:

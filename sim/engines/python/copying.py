@@ -9,69 +9,149 @@ import itertools
 import operator
 from collections.abc import Hashable, Iterable, Iterator
 from types import BuiltinFunctionType, FunctionType, NoneType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from sim.kit.python.cards import Card, Cards
-from sim.kit.python.dice import Die
 from sim.kit.python.maps import Map
 from sim.kit.python.mixes import Mix
-from sim.kit.python.pieces import Pile
+from sim.kit.python.pieces import Deck, Pile
 from sim.kit.python.rules import Context, Rules
 from sim.kit.python.streams import Stream
 from sim.kit.python.supply import Supply
 
-ATOMS = frozenset({int, float, bool, str, bytes, NoneType, range, type, FunctionType, BuiltinFunctionType, Cards, Map})
+ATOMS = frozenset[type](
+    [int, float, bool, str, bytes, NoneType, range, type, FunctionType, BuiltinFunctionType, Cards, Map]
+)
 WRITTEN_IN_PYTHON = 1 << 9  # the flag of a heap type
-OURS = (Rules, Context, Pile, Die)
+MOST_KINDS = 1000  # each plan has card classes of its own, which should not be kept for ever
+Game = TypeVar("Game", bound=Rules)
+
+UNCHANGING: set[type] = set(ATOMS)
+"""The atoms, and the classes of cards and enums that have been met."""
+
+
+def _never_changes(kind: type) -> bool:
+    if not issubclass(kind, (Card, enum.Enum)):
+        return kind in ATOMS
+    if len(UNCHANGING) > MOST_KINDS:
+        UNCHANGING.intersection_update(ATOMS)
+    UNCHANGING.add(kind)
+    return True
 
 
 def is_flat(items: Iterable[Any]) -> bool:
-    """Whether none of the items can change."""
-    # A generator would double the cost.
-    for kind in set(map(type, items)):  # noqa: SIM110
-        if kind not in ATOMS and not issubclass(kind, Card):
+    """Whether none of the items can change. A tuple counts as what it holds."""
+    for item in items:
+        if type(item) not in UNCHANGING and not (is_flat(item) if type(item) is tuple else _never_changes(type(item))):
             return False
     return True
+
+
+def is_tally(table: dict[Any, Any]) -> bool:
+    """Whether a dict has only whole numbers under simple keys: a quick test that may miss one, and is never wrong.
+
+    Up to Python 3.13 the garbage collector ignores a dict with no container or user's object in it.
+    """
+    try:
+        return not gc.is_tracked(table) and type(sum(table.values())) is int
+    except (TypeError, ValueError):
+        return False
+
+
+def copy_game(game: Game, memo: dict[int, Any]) -> Game:
+    """The same position and the same chance to come, with no log. `memo` has any parts that are already copied."""
+    context = game._context
+    twin = memo[id(game)] = object.__new__(type(game))
+    twin_context = memo[id(context)] = _copy_context(context, memo)
+    if context.unchecked and is_flat(context.unchecked):
+        context.unchecked = []
+    for pile in context.piles:
+        twin_context.piles.append(new := _copy_pile(pile, twin, twin_context))
+        memo[id(pile)] = new
+    for pile, new in zip(context.piles, twin_context.piles, strict=True):
+        if isinstance(pile, Deck):
+            new._refill, new._stream = clone(pile._refill, memo), twin_context.streams[pile._stream.name]
+        if pile.__dict__:
+            new.__dict__.update(clone(pile.__dict__, memo))
+    if context.box is not None:
+        twin_context.box = twin_context.piles[context.box._number]
+    if context.unchecked:  # the user's own objects are cards, and are copied too
+        for new in twin_context.piles:
+            new._cards = [clone(card, memo) for card in new._cards]
+        twin_context.mixes = [_cloned_mix(mix, memo) if mix.cards else mix for mix in context.mixes]
+        twin_context.unchecked = context.unchecked[:]
+    if context.turned_up is not None:
+        twin_context.turned_up = clone(context.turned_up, memo)
+    _copy_attributes(game, twin, memo)
+    return twin
+
+
+def _copy_context(context: Context, memo: dict[int, Any]) -> Context:
+    """As yet with no piles."""
+    twin = object.__new__(type(context))
+    Context.__init__(twin, context.key, None)
+    if type(context) is not Context:
+        own = vars(context).keys() - vars(twin).keys()
+        vars(twin).update({name: clone(getattr(context, name), memo) for name in own})
+    elif context.after_shuffle:
+        twin.after_shuffle = context.after_shuffle
+    for name, stream in context.streams.items():
+        twin.streams[name] = memo[id(stream)] = stream.__deepcopy__(memo)
+    twin.mixes, twin.names = context.mixes[:], context.names[:]
+    twin.outcome, twin.winners = context.outcome, context.winners
+    return twin
+
+
+def _copy_pile(pile: Pile, game: Rules, context: Context) -> Any:
+    twin = object.__new__(type(pile))
+    twin._game, twin._context, twin._bookmarks = game, context, None
+    twin._cards, twin._marks = pile._cards.copy(), pile._marks.copy()
+    twin._number, twin._mix, twin._sight = pile._number, pile._mix, pile._sight
+    twin.owner, twin.name = pile.owner, pile.name
+    return twin
+
+
+def _copy_attributes(original: object, twin: object, memo: dict[int, Any]) -> None:
+    attributes = original.__dict__.copy()
+    for name, value in attributes.items():
+        if type(value) not in UNCHANGING:
+            attributes[name] = clone(value, memo)
+    twin.__dict__.update(attributes)
 
 
 def clone(value: Any, memo: dict[int, Any]) -> Any:
     """As `copy.deepcopy`, several times faster on what games are made of."""
     kind: Any = type(value)
-    if kind in ATOMS or isinstance(value, Card):
+    if kind in UNCHANGING or (kind is tuple and is_flat(value)):
         return value
-    if id(value) in memo:
-        return memo[id(value)]
-    if kind is list and is_flat(value):
-        twin: Any = value[:]
-        memo[id(value)] = twin
-    elif kind is list:
-        twin = []
-        memo[id(value)] = twin
-        twin += [item if type(item) in ATOMS else clone(item, memo) for item in value]
+    if (address := id(value)) in memo:
+        return memo[address]
+    twin: Any
+    if kind is list:
+        twin = memo[address] = value.copy()
+        for item in value:
+            if type(item) not in UNCHANGING:
+                twin[:] = [clone(item, memo) for item in value]
+                break
+    elif kind is dict and (is_tally(value) or (is_flat(value.values()) and is_flat(value))):
+        twin = memo[address] = value.copy()
     elif kind is dict:
-        twin = memo[id(value)] = {}
+        twin = memo[address] = {}
         for key, item in value.items():
-            twin[key if type(key) in ATOMS else clone(key, memo)] = item if type(item) in ATOMS else clone(item, memo)
+            twin[key if type(key) in UNCHANGING else clone(key, memo)] = clone(item, memo)
     elif kind is tuple:
-        twin = value if is_flat(value) else tuple([clone(item, memo) for item in value])
-    elif isinstance(value, OURS):
-        twin = memo[id(value)] = object.__new__(kind)
-        for name, item in vars(value).items():
-            if name == "_marks" and isinstance(value, Pile):
-                twin._marks = item[:]
-            elif name == "mixes" and isinstance(value, Context):
-                twin.mixes = [_cloned_mix(mix, memo) if mix.cards else mix for mix in item]
-            else:
-                setattr(twin, name, item if type(item) in ATOMS else clone(item, memo))
+        twin = tuple([clone(item, memo) for item in value])
     elif kind is Stream or kind is Supply:
-        twin = memo[id(value)] = value.__deepcopy__(memo)
+        twin = memo[address] = value.__deepcopy__(memo)
+    elif _never_changes(kind):
+        twin = value
     elif kind is itertools.cycle:
-        twin = memo[id(value)] = itertools.cycle(clone(_one_round(value), memo))
+        twin = memo[address] = itertools.cycle(clone(_one_round(value), memo))
     elif _is_plain(kind):
-        twin = memo[id(value)] = object.__new__(kind)
-        vars(twin).update({name: clone(item, memo) for name, item in vars(value).items()})
+        twin = memo[address] = object.__new__(kind)
+        _copy_attributes(value, twin, memo)
     else:
         twin = copy.deepcopy(value, memo)
     return twin
@@ -104,17 +184,26 @@ def _is_plain(kind: type) -> bool:
     )
 
 
+def _has_only_atoms(items: Iterable[Any]) -> bool:
+    """Floats are left out, since one that is not a number differs from itself."""
+    kinds = set(map(type, items))
+    return float not in kinds and kinds <= UNCHANGING
+
+
 def frozen(value: Any, within: tuple[int, ...] = ()) -> Hashable:
     """A hashable stand-in for a copy that a view gave, equal to another's if their contents are."""
     kind = type(value)
-    if kind in ATOMS or isinstance(value, Card | enum.Enum):
+    if kind in UNCHANGING or _never_changes(kind):
         return value if value == value else "nan"
-    if id(value) in within:
-        return within.index(id(value))
-    within = (*within, id(value))
-    if isinstance(value, list | tuple | collections.deque):
-        if is_flat(value) and float not in map(type, value):
-            return tuple(value)
+    is_sequence = isinstance(value, (list, tuple, collections.deque))
+    if is_sequence and _has_only_atoms(value):
+        return tuple(value)
+    if kind is dict and is_tally(value) and _has_only_atoms(value):
+        return tuple(value.items())
+    if (address := id(value)) in within:
+        return within.index(address)
+    within = (*within, address)
+    if is_sequence:
         return tuple([frozen(item, within) for item in value])
     if isinstance(value, dict):
         return tuple([(frozen(key, within), frozen(item, within)) for key, item in value.items()])

@@ -51,7 +51,7 @@ def check_views(plan: Plan, seed: int) -> str:
         key, position = game_key(seed, number), None
         try:
             context = Context(key, None)
-            context.shuffled = []
+            context.shuffled, context.turned_up = [], []
             position, chooser = Position.new(plan, context), Stream(key, "check")
             _check_deal(plan, position, key)
             _check_hands(position.game, Position.new(plan, Context(game_key(seed, number + 1), None)).game)
@@ -132,6 +132,7 @@ def _check_deal(plan: Plan, position: Position, key: int) -> None:
     chooser, cards = Stream(key, "swaps"), sum(map(len, position.game._context.piles))
     for place in range(-min(cards // 2, SWAPS), min(cards // 2 + 1, SWAPS)) if cards else ():
         context = Context(key, None)
+        context.turned_up = []
         context.after_shuffle = functools.partial(_swapped, place, chooser.uniform())
         other = Position.new(plan, context)
         for seat in position.game.seats:

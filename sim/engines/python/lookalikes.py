@@ -51,7 +51,7 @@ class _Counted(Stream):
 class _Watched(Context):
     def __init__(self, key: int, change: Change | None) -> None:
         super().__init__(key, None)
-        self.change, self.shuffles, self.new_cards = change, 0, []
+        self.change, self.shuffles, self.new_cards, self.turned_up = change, 0, [], []
 
     def stream(self, name: str, source: str = "") -> Stream:
         if name not in self.streams:

@@ -44,6 +44,7 @@ class Position:
         self.kind, self.game, self.cap = kind, game, cap
         self.chosen: dict[int, Any] = {}
         self.players: dict[int, Player] = {}
+        self._kept: dict[str, Any] = {}  # as a view has, since it stands in for one
 
     @staticmethod
     def new(plan: Plan, context: Context) -> "Position":
@@ -70,7 +71,7 @@ class Position:
     @property
     def is_together(self) -> bool:
         """Whether the seats are choosing at the same time."""
-        return isinstance(self.game.seat, Iterable)
+        return type(seat := self.game.seat) is not int and isinstance(seat, Iterable)
 
     @property
     def seat(self) -> int | None:
@@ -104,7 +105,7 @@ class Position:
 
     def counterparts(self, seat: int, moves: tuple[Any, ...], twin: "Position") -> tuple[Any, ...]:
         """Some legal moves as a copy knows them. A move may hold an object of the state, which the copy has anew."""
-        if all(is_flat(move if type(move) is tuple else (move,)) for move in moves):
+        if is_flat(moves):
             return moves
         mine, theirs = self.legal(seat), twin.legal(seat)
         return tuple(theirs[mine.index(move)] for move in moves) if len(mine) == len(theirs) else moves
@@ -112,7 +113,7 @@ class Position:
     def ask(self, seat: int, legal: tuple[Any, ...]) -> Any:
         """The move of the seat's policy."""
         policy, view, rng = self.players[seat]
-        view._kept = None
+        view._kept.clear()
         try:
             move = policy(view, legal, rng)
             return move if move in legal else self._named(seat, move, legal)
@@ -168,7 +169,8 @@ class Position:
                     continue
                 legal: Any = list_moves(seat)
                 legal = tuple(legal) if type(legal) is list and legal else _listed(legal, seat)
-                view._kept = None
+                if kept := view._kept:
+                    kept.clear()
                 try:
                     move = policy(view, legal, rng)
                     if move not in legal:

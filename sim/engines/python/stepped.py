@@ -8,7 +8,7 @@ from typing import Any
 
 from sim.engines.lookalikes import Lookalikes
 from sim.engines.plan import Plan
-from sim.engines.python.copying import clone
+from sim.engines.python.copying import copy_game
 from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Dials
 from sim.kit.declaring.records import Field
@@ -48,7 +48,7 @@ class SteppedGame(Description):
 
     @abc.abstractmethod
     def view(self, game: Rules, seat: int) -> Any:
-        """A live view. Its `_kept` is set to None whenever the game has moved on."""
+        """A live view. Its dict `_kept` is cleared whenever the game has moved on."""
 
     @abc.abstractmethod
     def sight(self, game: Rules, seat: int) -> dict[str, Any]:
@@ -88,9 +88,7 @@ class SteppedGame(Description):
 
     def copy(self, game: Rules) -> Rules:
         """The same position and the same chance to come. The copy keeps no log."""
-        context = game._context
-        twin: Rules = clone(game, {id(context.log): None, id(context.shuffled): None, id(context.new_cards): None})
-        return twin
+        return copy_game(game, {})
 
     def name_of(self, game: Rules, seat: int, move: Any) -> str:
         return words_for(move)

@@ -10,10 +10,10 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import Any
 
 from sim.engines.python.routes import Routes
-from sim.kit.python.cards import in_order_of
 from sim.kit.python.mixes import Mix, identity
 from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Rules
+from sim.kit.python.shuffles import in_order_of
 from sim.kit.python.streams import Stream
 
 NO_LOT = -1

@@ -5,7 +5,7 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from sim.engines.plan import Plan
-from sim.engines.python.copying import ATOMS, clone, is_flat
+from sim.engines.python.copying import ATOMS, UNCHANGING, clone, is_flat, is_tally
 from sim.kit.errors import did_you_mean
 from sim.kit.python.dice import Die
 from sim.kit.python.pieces import Pile
@@ -21,12 +21,21 @@ class View:
     The game's own methods and properties work too, on what the view holds.
     """
 
-    __slots__ = ("_game", "_kept", "seat")
+    __slots__ = ("__dict__", "_game", "_kept", "seat")
     _is_view = True
+    _game: Rules
+    _kept: dict[str, Any]  # the copies made for this decision
+    seat: int
 
     def __init__(self, game: Rules, seat: int) -> None:
-        self._game, self.seat = game, seat
-        self._kept: dict[str, Any] | None = None  # the copies made for this decision
+        object.__setattr__(self, "_game", game)
+        object.__setattr__(self, "seat", seat)
+        object.__setattr__(self, "_kept", self.__dict__)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in View.__slots__:
+            raise AttributeError(f'a view only shows the game, so "{name}" cannot be set')
+        object.__setattr__(self, name, value)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -41,25 +50,40 @@ class View:
             return MethodType(declared, self)
         if not hasattr(game, name):
             raise AttributeError(f'the view has no "{name}".{did_you_mean(name, dir(self))}')
-        setattr(type(self), name, _reader(name))
+        setattr(type(self), name, _reader(name) if type(getattr(game, name)) in ATOMS else _CopiedOnce(name))
         return getattr(self, name)
 
     def _copy(self, value: Any) -> Any:
-        if isinstance(value, Pile):
+        kind = type(value)
+        if kind is dict:
+            if is_tally(value) or (is_flat(value.values()) and is_flat(value)):
+                return value.copy()
+        elif kind is list:
+            if is_flat(value):
+                return value.copy()
+            if (rows := self._copy_rows(value)) is not None:
+                return rows
+        elif kind in UNCHANGING or (kind is tuple and is_flat(value)):
+            return value
+        elif kind is Supply:
+            return value.__deepcopy__(None)
+        elif isinstance(value, Pile):
             seen = value._seen_by(self.seat)
             return seen if is_flat(seen) else clone(seen, self._masks())
-        kind = type(value)
-        if kind is list and is_flat(value):
-            return value[:]
-        if kind is dict and is_flat(value) and is_flat(value.values()):
-            return value.copy()
-        if kind is Supply or (kind is tuple and is_flat(value)):
-            return clone(value, {})
-        if kind is list and all(isinstance(item, Pile) for item in value):
-            return [self._copy(pile) for pile in value]
-        if kind is list and all(type(item) is dict and is_flat(item) and is_flat(item.values()) for item in value):
-            return [item.copy() for item in value]
         return clone(value, self._masks())
+
+    def _copy_rows(self, rows: list[Any]) -> list[Any] | None:
+        """A list of piles, or of flat dicts, as one for each seat is. None if it is anything else."""
+        copies = []
+        for row in rows:
+            kind = type(row)
+            if kind is dict and (is_tally(row) or (is_flat(row.values()) and is_flat(row))):
+                copies.append(row.copy())
+            elif isinstance(row, Pile) and is_flat(seen := row._seen_by(self.seat)):
+                copies.append(seen)
+            else:
+                return None
+        return copies
 
     def _masks(self) -> dict[int, Any]:
         """A memo under which a copy reaches nothing hidden, however deep in the user's objects a pile lies."""
@@ -101,13 +125,28 @@ class _Masks(dict[int, Any]):
         return self[key] if key in self else default  # noqa: SIM401
 
 
+class _CopiedOnce:
+    """Puts the copy in the view's own `__dict__`, where further reads find it without a call."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, view: View | None, _kind: type | None = None) -> Any:
+        if view is None:
+            return self
+        copy = view._kept[self.name] = view._copy(getattr(view._game, self.name))
+        return copy
+
+
 def _reader(name: str) -> property:
+    """For an attribute that usually needs no copy."""
+
     def read(view: View) -> Any:
         value = getattr(view._game, name)
-        if type(value) in ATOMS:
+        if type(value) in UNCHANGING:
             return value
-        if view._kept is None:
-            view._kept = {}
         if name not in view._kept:
             view._kept[name] = view._copy(value)
         return view._kept[name]

@@ -1,11 +1,12 @@
 """A table's rows as rules see them, and lists of cards."""
 
 import collections
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sim.kit.python.rules import Entry, Rules, words_for
-from sim.kit.python.streams import FIRST, SECOND, STRIDE, WORD, key_of
+
+_address = object.__hash__  # tells objects apart as `id` does, which is slow under an audit hook
 
 
 class Card:
@@ -52,6 +53,8 @@ class Cards(tuple[Any, ...]):
 class Counted(list[Any]):
     """Cards that came from a pile. Each is one card, whatever its row's `copies`."""
 
+    __slots__ = ()
+
 
 class Passage(NamedTuple):
     """A card's move from one pile to another, with their owners then, and the seats that saw the first as bits."""
@@ -79,33 +82,43 @@ def each_copy(cards: Iterable[Any]) -> list[Any]:
         return list(cards.copies)
     if hasattr(cards, "_move"):
         raise TypeError("the cards are in another pile. Move them with take or draw")
-    listed = sorted(cards, key=words_for) if isinstance(cards, set | frozenset) else list(cards)
-    if isinstance(cards, Counted):
+    listed = sorted(cards, key=words_for) if isinstance(cards, (set, frozenset)) else list(cards)
+    with_copies = [kind for kind in set(map(type, listed)) if issubclass(kind, Card) and hasattr(kind, "copies")]
+    if not with_copies or isinstance(cards, Counted):
         return listed
     tables = collections.defaultdict(list)
-    with_copies = {kind for kind in set(map(type, listed)) if issubclass(kind, Card) and hasattr(kind, "copies")}
-    for card in listed if with_copies else ():
+    for card in listed:
         if type(card) in with_copies:
-            tables[card._table].append(id(card))
+            tables[card._table].append(_address(card))
     whole: set[int] = set()
     for rows in tables.values():
         times = collections.Counter(rows)
         packs = len(times) > 1 and rows == list(times) * times[rows[0]]
         whole.update(row for row in times if packs or times[row] == 1)
-    return [card for card in listed for _ in range(card.copies if id(card) in whole else 1)] if whole else listed
+    if not whole:
+        return listed
+    return [card for card in listed for _ in range(card.copies if _address(card) in whole else 1)]
 
 
-def in_order_of(salt: int, cards: Sequence[Any]) -> list[Any]:
-    """A shuffle that gives each card a key of its own, so that removing or editing one moves no other."""
-    keyed: dict[int, Any] = {}
-    copies: dict[int, int] = {}
-    for card in cards:
-        name = card._key if isinstance(card, Card) else key_of(card if type(card) is str else words_for(card))
-        copy = copies[name] = copies.get(name, 0) + 1
-        word = ((salt ^ name) + copy * STRIDE) & WORD  # mixed as in `chance.mix`, whose call would cost as much
-        word = ((word ^ (word >> 30)) * FIRST) & WORD
-        keyed[((word ^ (word >> 27)) * SECOND) & WORD] = card
-    return [keyed[key] for key in sorted(keyed)]
+class Bookmarks:
+    """Where each card was last found in a long pile, so that the search for its next copy starts near there."""
+
+    __slots__ = ("_found", "_taken")
+
+    def __init__(self) -> None:
+        self._found: dict[str, tuple[Card, int]] = {}
+        self._taken = 0  # each card that is taken brings the others at most one place forward
+
+    def place_to_take(self, card: Any, cards: list[Any]) -> int:
+        """As `cards.index(card)`, provided that cards have only left from the places that this gave."""
+        if isinstance(card, Card):
+            found, mark = self._found.get(card._name, (None, 0))
+            place = cards.index(card, mark - self._taken if found is card and mark > self._taken else 0)
+            self._found[card._name] = card, place + self._taken
+        else:
+            place = cards.index(card)
+        self._taken += 1
+        return place
 
 
 def record(game: Rules, seat: int | None, event: str, text: str, card: Any, **details: Any) -> None:

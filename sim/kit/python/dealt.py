@@ -8,8 +8,9 @@ from sim.kit.declaring.dials import Choice, Extras
 from sim.kit.declaring.rows import name_key
 from sim.kit.declaring.sources import YOURS, Source
 from sim.kit.errors import did_you_mean, refuse
-from sim.kit.python.cards import Cards, in_order_of, record
+from sim.kit.python.cards import Cards, record
 from sim.kit.python.rules import Rules
+from sim.kit.python.shuffles import in_order_of
 
 AT_RANDOM = "random"
 

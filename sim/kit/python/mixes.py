@@ -2,6 +2,7 @@
 
 Every card in a pile has a mark: a bitmask of the seats that know it, and the number of its mix. A mix is made
 whenever seats lose track of which card is which, as in a shuffle, and it lists what went in. A redraw follows these.
+In a pile that lies face up everyone knows every card, and the bitmask is only brought up to date as the card leaves.
 """
 
 from collections.abc import Hashable, Sequence
@@ -45,12 +46,29 @@ def mix_places(
     mixes.append(Mix(backs.pop() if len(backs) == 1 else None, *inputs, watchers, lacks))
 
 
+def _mixed_whole(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark]) -> bool:
+    """The short way for a hand that was drawn from one deck before and after a shuffle. False if it is not one."""
+    known, first = marks[0]
+    back, differ = mixes[first].back, False
+    for seats, mix in marks:
+        if seats != known or (mix != first and mixes[mix].back != back):
+            return False
+        differ = differ or mix != first
+    if back is None or not differ:
+        return False
+    mixes.append(Mix(back, tuple(marks), tuple(cards), EVERYONE))
+    marks[:] = [(known, len(mixes) - 1)] * len(marks)
+    return True
+
+
 def lose_track(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark], chosen: int | None, watchers: int) -> None:
     """A card is about to leave a hidden pile, and only `watchers` see which.
 
     It was `chosen` from among those with the same back, or with None it lay at a place that everyone could see.
     """
     if watchers == EVERYONE and (chosen is None or marks[chosen][0] == EVERYONE):
+        return
+    if watchers == EVERYONE and _mixed_whole(mixes, cards, marks):
         return
     backs: dict[int | None, list[int]] = {}
     for place, (known, mix) in enumerate(marks):

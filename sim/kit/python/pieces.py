@@ -1,13 +1,18 @@
-"""Decks, hands and piles for `kit.Rules`. They draw on named streams, know who sees what, and record events."""
+"""Decks, hands and piles for `kit.Rules`. They draw on named streams, know who sees what, and record events.
+
+`Pile._move` moves any card anywhere. The commonest moves take a short cut when no events are kept and no seat can lose
+track of a card, and leave the same marks as `_move` would.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from sim.kit.python.cards import Card, Counted, Passage, Trail, each_copy, in_order_of, record
+from sim.kit.python.cards import Bookmarks, Card, Counted, Passage, Trail, each_copy, record
 from sim.kit.python.dice import Die
 from sim.kit.python.mixes import EVERYONE, KNOWN_MIX, UNSEEN_BUT_KNOWN, Mix, identity, lose_track, mix_places
 from sim.kit.python.rules import Rules
+from sim.kit.python.shuffles import in_order_of
 from sim.kit.python.streams import WORD
 from sim.kit.python.supply import Supply
 
@@ -15,8 +20,12 @@ SEEN = ("draw", "take", "reveal", "start", "roll")
 USED = ("play",)
 """The events that bring a table's row into a game, and that use it. Each has the row's name under the table's."""
 
+LONG_PILE = 30  # cards, from which it pays to keep bookmarks
+
 
 def _bits(seats: int | Iterable[int]) -> int:
+    if type(seats) is int:
+        return 1 << seats
     return sum({1 << int(seat) for seat in (seats if isinstance(seats, Iterable) else [seats])})
 
 
@@ -49,24 +58,33 @@ class Pile:
     (None, None)
     """
 
-    _kind, _sight = "pile", EVERYONE
+    __slots__ = (
+        *("_bookmarks", "_cards", "_context", "_game", "_marks", "_mix", "_number", "_sight", "name", "owner"),
+        *("__dict__", "__weakref__"),
+    )
+    _kind, _top = "pile", -1
 
     def __init__(self, game: Rules, cards: Iterable[Any] = (), *, owner: int | None = None, name: str = "") -> None:
+        self._lay_out(game, cards, owner, name, EVERYONE)
+
+    def _lay_out(self, game: Rules, cards: Iterable[Any], owner: int | None, name: str, sight: int) -> None:
+        """`sight` is a bitmask of the seats that see whatever lies here."""
         if not isinstance(game, Rules):
             raise TypeError(f"give the game first, as in kit.{type(self).__name__}(self, ...)")
         if owner is not None and owner not in game.seats:
             raise ValueError(f"the owner {owner!r} is not a seat. The seats are 0 to {len(game.seats) - 1}")
-        self._game, self.owner, self.name = game, owner, name or self._kind
+        self._context = context = game._context
+        self._game, self._sight, self.owner, self.name = game, sight, owner, name or self._kind
         self._cards = [] if type(cards) is tuple and not cards else each_copy(cards)
-        context = game._context
         self._number, self._mix = len(context.piles), len(context.mixes)  # the mix of cards that are new to the game
-        self._marks = [(self._sight, self._mix)] * len(self._cards)
+        self._marks = [(sight, self._mix)] * len(self._cards)
+        self._bookmarks: Bookmarks | None = None  # dropped whenever a card leaves without their knowing
         context.piles.append(self)
         context.mixes.append(KNOWN_MIX)
-        if context.new_cards is not None:
+        if self._cards:
             self._note_new(self._cards)
-        for card in self._cards if game._context.log is not None and self._sight else ():
-            record(game, owner, "start", "starts with {}" if owner is not None else "{} is laid out", card)
+            for card in self._cards if context.log is not None and sight else ():
+                record(game, owner, "start", "starts with {}" if owner is not None else "{} is laid out", card)
 
     def __len__(self) -> int:
         return len(self._cards)
@@ -89,7 +107,19 @@ class Pile:
             raise TypeError(
                 "the place that gets the cards draws, as in hand.draw(deck, 2). To turn one up: deck.reveal()"
             )
-        drawn = Counted()
+        drawn, context = Counted(), self._context
+        if type(source) is Deck and source is not self and context.log is context.turned_up is None:
+            while count > 0 and (source._cards or source._has_top()):  # the short cut: as many as it has, at once
+                cards, marks = source._cards[:count], source._marks[:count]
+                del source._cards[:count], source._marks[:count]
+                drawn += cards
+                self._cards += cards
+                if marks.count(first := marks[0]) == len(marks):
+                    self._marks += [(first[0] | self._sight, first[1])] * len(marks)
+                else:
+                    self._marks += [(known | self._sight, mix) for known, mix in marks]
+                count -= len(cards)
+            return drawn
         for _ in range(count):
             if not (source._cards or source._has_top()):
                 break
@@ -102,26 +132,35 @@ class Pile:
             card = source._give(card)
             self._cards.append(card)
             self._marks.append((EVERYONE, self._mix))
-            if self._game._context.log is not None:
+            self._context.unchecked.append(card)
+            if self._context.log is not None:
                 text = "takes {}" if self.owner is not None else f"{{}} goes to the {self.name}"
                 record(self._game, self.owner, "take", text, card, supply=source.name)
+        elif type(source) is Pile and len(source._cards) > LONG_PILE and self._context.log is None:
+            source._bookmarks = source._bookmarks or Bookmarks()
+            try:
+                place = source._bookmarks.place_to_take(card, source._cards)
+            except ValueError:
+                raise source._missing(card) from None
+            self._cards.append(source._cards.pop(place))
+            self._marks.append((EVERYONE, source._marks.pop(place)[1]))
         else:
-            source._move(source._place_of(card), self, "take")
+            source._send(card, self, "take")
 
     def play(self, card: Any, to: "Pile | Supply | None" = None) -> None:
         """Use a card from here, which goes `to` a pile or else out of the game. `sim.components` counts the use."""
-        self._move(self._place_of(card), to, "play")
+        self._send(card, to, "play")
 
     def discard(self, card: Any, to: "Pile | Supply | None" = None) -> None:
         """As `play`, for a card that is not used. Out of the game, it goes unseen."""
-        self._move(self._place_of(card), to, "discard")
+        self._send(card, to, "discard")
 
     def add(self, card: Any) -> None:
         """Put here a card that lies in no other pile. On a deck it goes to the bottom."""
         self._cards.append(card)
         self._marks.append((self._sight, self._mix))
         self._note_new([card])
-        if self._game._context.log is not None and self._sight:
+        if self._context.log is not None and self._sight:
             record(self._game, self.owner, "take", "gains {}" if self.owner is not None else "{} is added", card)
 
     def show(self, to: int | Iterable[int] | None = None, cards: Iterable[Any] | None = None) -> None:
@@ -136,8 +175,9 @@ class Pile:
 
     def roll(self, die: Die, count: int = 1) -> list[Any]:
         """Roll a die so many times, put the faces here, and list them. In a hand they are dice under a cup."""
-        faces, mixes = [die.roll(seat=self.owner) for _ in range(count)], self._game._context.mixes
+        faces, mixes = [die.roll(seat=self.owner) for _ in range(count)], self._context.mixes
         self._cards += faces
+        self._context.unchecked += faces
         self._marks += [(self._sight, len(mixes))] * count
         mixes.append(Mix(faces=die.faces))
         return faces
@@ -147,7 +187,7 @@ class Pile:
 
         Give the cards, or a test of one: `hand.lacks(lambda card: card.suit == "clubs")`. Imagined games keep to it.
         """
-        context = self._game._context
+        context = self._context
         test = cards if callable(cards) else [*([cards] if isinstance(cards, str | Card) else cards)].__contains__
         if held := [card for card in self._cards if test(card)]:
             raise ValueError(f"the {self.name} is said to lack {held[0]!r}, but holds it")
@@ -156,7 +196,7 @@ class Pile:
             if faces := context.mixes[mix].faces:
                 self._marks[place] = known, len(context.mixes)
                 context.mixes.append(Mix(faces=tuple(face for face in faces if not test(face))))
-            elif known != EVERYONE:
+            elif known != EVERYONE and self._sight != EVERYONE:
                 places.append(place)
         absent = []
         for card in {identity(card): card for pile in context.piles for card in pile._cards}.values() if places else ():
@@ -165,47 +205,70 @@ class Pile:
         if absent:
             mix_places(context.mixes, self._cards, self._marks, places, EVERYONE, tuple(absent))
 
-    _top = -1
-
     def _note_new(self, cards: list[Any]) -> None:
-        if (new := self._game._context.new_cards) is not None and cards and self._sight != EVERYONE:
+        self._context.unchecked += cards
+        if (new := self._context.new_cards) is not None and cards and self._sight != EVERYONE:
             new.append((self._number, tuple(cards)))
 
     def _has_top(self) -> bool:
         return bool(self._cards)
 
+    def _missing(self, card: Any) -> ValueError:
+        return ValueError(f"{card!r} is not in the {self.name}, which holds {self._cards}")
+
     def _place_of(self, card: Any, but: Sequence[int] = ()) -> int:
         cards, marks = self._cards, self._marks
-        if not but and (self._kind != "hand" or not marks or marks.count(marks[0]) == len(marks)):
+        try:
+            best = cards.index(card)
+            while best in but:
+                best = cards.index(card, best + 1)
+        except ValueError:
+            raise self._missing(card) from None
+        # Of two like cards in a hand the better known one goes, or onlookers would learn of the other.
+        for place in range(best + 1, len(cards)) if self._kind == "hand" else ():
+            known, best_known = marks[place][0], marks[best][0]
+            is_better = known != best_known and (known & WORD).bit_count() > (best_known & WORD).bit_count()
+            if is_better and cards[place] == card and place not in but:
+                best = place
+        return best
+
+    def _send(self, card: Any, to: "Pile | Supply | None", event: str) -> None:
+        """Move a chosen card. The short cut lays it face up, from a pile whose cards are all equally well known."""
+        cards, marks, context = self._cards, self._marks, self._context
+        if (
+            type(to) is Pile
+            and context.log is context.turned_up is None
+            and (self._sight == EVERYONE or (marks and marks.count(marks[0]) == len(marks)))
+        ):
             try:
-                return cards.index(card)
+                place = cards.index(card)
             except ValueError:
-                pass
-        places = [place for place, each in enumerate(cards) if each == card and place not in but]
-        if not places:
-            raise ValueError(f"{card!r} is not in the {self.name}, which holds {cards}")
-        if len(places) == 1 or isinstance(self, Deck):
-            return places[0]
-        # Of two like cards the better known one goes, or onlookers would learn of the other.
-        return max(places, key=lambda place: (marks[place][0] & WORD).bit_count())
+                raise self._missing(card) from None
+            to._cards.append(cards.pop(place))
+            to._marks.append(marks.pop(place))
+            self._bookmarks = None
+        else:
+            self._move(self._place_of(card), to, event)
 
     def _move(self, place: int, to: "Pile | Supply | None", event: str) -> Any:
-        context, marks, home = self._game._context, self._marks, to
+        context, marks, sight, home = self._context, self._marks, self._sight, to
         if home is None:
-            if event == "discard" and marks[place][0] != EVERYONE:
+            if event == "discard" and sight != EVERYONE and marks[place][0] != EVERYONE:
                 home = context.box = context.box or _Box(self._game)
         elif not isinstance(home, Pile):
             if not isinstance(home, Supply):
                 raise TypeError(f"cards move to a kit.Pile, kit.Hand or kit.Deck, not to a {type(to).__name__}")
             home._get(self._cards[place])
             home = None
-        if self._sight != EVERYONE:
-            watchers = EVERYONE if home is None else self._sight | home._sight
+        if sight == EVERYONE:
+            marks[place], self._bookmarks = (EVERYONE, marks[place][1]), None
+        else:
+            watchers = EVERYONE if home is None else sight | home._sight
             known = marks[place][0]
             if event != "draw" and (known & ~watchers or marks.count(marks[0]) < len(marks)):
                 at_an_end = self._top == 0 and place in (0, len(marks) - 1)
                 lose_track(context.mixes, self._cards, marks, None if at_an_end else place, watchers)
-            if watchers == EVERYONE or known == EVERYONE:
+            if context.turned_up is not None and EVERYONE in (watchers, known):
                 context.turned_up.append(self._cards[place])
         card, mark = self._cards.pop(place), marks.pop(place)
         if home is not None:
@@ -234,7 +297,7 @@ class Pile:
             event, text = "reveal", "{} is turned up"
         else:
             event, text = "move card", f"{{}} goes to the {to.name}" if to is not None else "{} leaves the game"
-        if isinstance(log := self._game._context.log, Trail):
+        if isinstance(log := self._context.log, Trail):
             log.passages[len(log)] = Passage(self, self.owner, self._sight, to, None if to is None else to.owner)
         record(self._game, holder, event, text, card)
 
@@ -250,7 +313,10 @@ class Pile:
 class _Box(Pile):
     """Cards that left the game unseen. To a seat that does not know them, they could still be anywhere."""
 
-    _sight = 0
+    __slots__ = ()
+
+    def __init__(self, game: Rules) -> None:
+        self._lay_out(game, (), None, "", 0)
 
     def __bool__(self) -> bool:
         return True
@@ -262,6 +328,7 @@ class Hand(Pile):
     `seen_by` lists the seats that see them instead, such as a team, or all but the owner.
     """
 
+    __slots__ = ()
     _kind = "hand"
 
     def __init__(
@@ -275,8 +342,7 @@ class Hand(Pile):
     ) -> None:
         if not hasattr(owner, "__index__"):
             raise TypeError("a hand needs the seat that holds it, as in kit.Hand(self, seat)")
-        self._sight = _bits(owner if seen_by is None else seen_by)
-        super().__init__(game, cards, owner=owner, name=name)
+        self._lay_out(game, cards, owner, name, _bits(owner if seen_by is None else seen_by))
 
     def pass_to(self, seat: int) -> None:
         """Give the whole hand to another seat, as in a draft. Those who saw its cards still know them."""
@@ -293,7 +359,8 @@ class Deck(Pile):
     empty deck, the pile `refill` is shuffled in. `name` also names its stream, and is by default that of its table.
     """
 
-    _kind, _sight, _top = "deck", 0, 0
+    __slots__ = ("_refill", "_stream")
+    _kind, _top = "deck", 0
 
     def __init__(
         self,
@@ -304,12 +371,12 @@ class Deck(Pile):
         refill: Pile | None = None,
         name: str = "",
     ) -> None:
-        super().__init__(game, cards, owner=owner, name=name)
+        self._lay_out(game, cards, owner, name, 0)
         name = name or getattr(cards, "table", "deck")
         self._refill = refill
         unique = game._context.unique(shuffles := f"shuffles of {name}, seat {owner}")
         self._stream = game._context.stream(unique, name + unique.removeprefix(shuffles))
-        self._shuffle_part(0, len(self._cards), ())
+        self._lay_shuffled(0, len(self._cards), self._cards, Mix(self._number))
 
     def shuffle(self, *piles: Iterable[Any], top: int | None = None, bottom: int | None = None) -> None:
         """Shuffle the deck, with all the cards of some piles or hands, or with lists of new cards.
@@ -350,32 +417,44 @@ class Deck(Pile):
         self._marks.insert(0, self._marks.pop())
 
     def _shuffle_part(self, first: int, last: int, piles: Iterable[Iterable[Any]]) -> None:
-        cards, marks, context = self._cards[first:last], self._marks[first:last], self._game._context
+        cards, marks, mixes = self._cards[first:last], self._marks[first:last], self._context.mixes
         for pile in piles:
             if isinstance(pile, Pile):
-                cards, marks = cards + pile._cards, marks + pile._marks
-                pile._cards, pile._marks = [], []
+                cards += pile._cards
+                marks += [(EVERYONE, mix) for _, mix in pile._marks] if pile._sight == EVERYONE else pile._marks
+                pile._cards, pile._marks, pile._bookmarks = [], [], None
             else:
                 self._note_new(new := each_copy(pile))
                 cards, marks = cards + new, marks + [(UNSEEN_BUT_KNOWN, self._mix)] * len(new)
-        mixes, unknown = context.mixes, [mark for mark in set(marks) if mark[0] != EVERYONE]
-        if any(mixes[mix].faces for _, mix in unknown):
+        unknown = [mark for mark in set(marks) if mark[0] != EVERYONE]
+        if unknown and any(mixes[mix].faces for _, mix in unknown):
             raise ValueError("dice that were rolled in secret cannot be shuffled into a deck. Show them first")
         if unknown == [(0, self._mix)] and self._stream.position is None:
             unknown = []  # a new deck, whose cards everyone is taken to know
-        mixes.append(Mix(self._number, tuple(marks), tuple(cards)) if unknown else Mix(self._number))
-        cards = in_order_of(self._stream.word(), cards)
+        mix = Mix(self._number, tuple(marks), tuple(cards)) if unknown else Mix(self._number)
+        self._lay_shuffled(first, last, cards, mix)
+
+    def _lay_shuffled(self, first: int, last: int, cards: list[Any], mix: Mix) -> None:
+        context, cards = self._context, in_order_of(self._stream.word(), cards)
         self._cards[first:last] = context.after_shuffle(cards) if context.after_shuffle else cards
-        self._marks[first:last] = [(0, len(mixes) - 1)] * len(cards)
+        self._marks[first:last] = [(0, len(context.mixes))] * len(cards)
+        context.mixes.append(mix)
 
     def reveal(self, to: Pile | None = None) -> Any:
         """Turn up the top card, which goes `to` a pile or else out of the game, and give it. None if there is none."""
-        if not self._has_top():
+        if not (self._cards or self._has_top()):
             return None
+        if type(to) is Pile and self._context.log is self._context.turned_up is None:  # the short cut
+            to._cards.append(card := self._cards.pop(0))
+            to._marks.append(self._marks.pop(0))
+            return card
         self._marks[0] = EVERYONE, self._marks[0][1]
         return self._move(0, to, "draw")
 
     def _has_top(self) -> bool:
-        if not self._cards and self._refill:
+        if not self._cards and type(refill := self._refill) is Pile and refill._cards:  # everyone knows what goes in
+            self._lay_shuffled(0, 0, refill._cards, Mix(self._number))
+            refill._cards, refill._marks, refill._bookmarks = [], [], None
+        elif not self._cards and self._refill:
             self._shuffle_part(0, 0, [self._refill])
         return bool(self._cards)

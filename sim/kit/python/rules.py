@@ -17,22 +17,23 @@ Entry = tuple[int, int | None, str, str, Mapping[str, Any]]
 class Context:
     """What the engine keeps beside one game's own state."""
 
-    # For `check`: what stacks a deck, and the plain lists that were shuffled, with their lengths then.
+    # For `check`: what stacks a deck.
     after_shuffle: Callable[[list[Any]], list[Any]] | None = None
-    shuffled: list[tuple[Any, int]] | None = None
-    new_cards: list[tuple[int, tuple[Any, ...]]] | None = None  # those put straight into hidden piles, by pile
-
-    box: Any = None  # the pile of cards that left the game unseen
-    outcome = ""
-    winners: tuple[int, ...] = ()
 
     def __init__(self, key: int, log: list[Entry] | None) -> None:
         self.key, self.log = key, log
         self.streams: dict[str, Stream] = {}
         self.piles: list[Any] = []
+        self.box: Any = None  # the pile of cards that left the game unseen
         self.mixes: list[Mix] = []
-        self.turned_up: list[Any] = []  # every card that all have seen come out of hiding
+        self.unchecked: list[Any] = []  # cards that might change, as far as any copy of the game has found
         self.names: list[str] = []
+        self.outcome = ""
+        self.winners: tuple[int, ...] = ()
+        # Only `check` keeps these.
+        self.shuffled: list[tuple[Any, int]] | None = None  # the plain lists that were shuffled, and their lengths
+        self.new_cards: list[tuple[int, tuple[Any, ...]]] | None = None  # put straight into hidden piles, by pile
+        self.turned_up: list[Any] | None = None  # every card that all have seen come out of hiding
 
     def stream(self, name: str, source: str = "") -> Stream:
         """`source` is what the rules call the deck, die or stream that this is a part of."""
@@ -200,9 +201,11 @@ def _is_plain(value: object) -> bool:
 
 def words_for(move: object) -> str:
     """A move or a card in words: `("play", card)` is "play Dragon"."""
+    if type(move) is str or type(move) is int:
+        return str(move)
     if type(move) is tuple:
         return " ".join(map(words_for, move))
-    if isinstance(move, list | set | frozenset):
+    if isinstance(move, (list, set, frozenset)):
         words = list(map(words_for, move))
         return ", ".join(words if isinstance(move, list) else sorted(words))
     kind: Any = type(move)
@@ -229,7 +232,7 @@ def _winners(game: Rules, winner: Any, scores: Any) -> tuple[int, ...]:
     if scores is not None:
         if winner is not None or len(scores) != len(seats):
             raise ValueError(f"end takes either winner=, or scores= with one for each of the {len(seats)} seats")
-        best = max(scores[seat] for seat in seats)
+        best = max([scores[seat] for seat in seats])
         named = [seat for seat in seats if scores[seat] == best]
     else:
         named = [] if winner is None else list(winner) if hasattr(winner, "__iter__") else [winner]
@@ -238,7 +241,7 @@ def _winners(game: Rules, winner: Any, scores: Any) -> tuple[int, ...]:
             raise ValueError(f"the winner {seat!r} is not a seat. The seats are 0 to {len(seats) - 1}")
     if sides := sides_of(game):
         named += [seat for seat in seats if sides[seat] in [sides[each] for each in named]]
-    elif isinstance(teams := getattr(game, "team", None), list | tuple | dict) and len(teams) == len(seats):
+    elif isinstance(teams := getattr(game, "team", None), (list, tuple, dict)) and len(teams) == len(seats):
         raise ValueError('self.team counts only as a column. Add to the class: team: list[int] = kit.column("Team.")')
     winners = tuple(sorted(set(named)))
     return () if len(winners) == len(seats) > 1 else winners  # a tie of all is a draw

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from sim.kit.errors import did_you_mean
+from sim.kit.python.cards import Card
 from sim.kit.python.rules import Rules, words_for
 
 Size = int | Mapping[int, int]
@@ -49,6 +50,8 @@ class Supply:
     (['Mule'], 5, ['Barge'])
     """
 
+    __slots__ = ("__dict__", "__weakref__", "_named", "counts", "name")
+
     def __init__(
         self,
         game: Rules,
@@ -59,8 +62,8 @@ class Supply:
     ) -> None:
         if not isinstance(game, Rules):
             raise TypeError("give the game first, as in kit.Supply(self, self.cards)")
-        listed = sorted(cards, key=words_for) if isinstance(cards, set | frozenset) else list(cards)
-        self.name, self._named = name, {words_for(card): card for card in listed}
+        listed = sorted(cards, key=words_for) if isinstance(cards, (set, frozenset)) else list(cards)
+        self.name, self._named = name, {_name_of(card): card for card in listed}
         if len(self._named) < len(listed):
             raise ValueError(f"two piles of the {name} have the same name. List each once, and give size=")
         sizes: dict[Any, Any] = {}
@@ -75,7 +78,7 @@ class Supply:
             log.append((game.turn, None, "supply", f"The {name} holds {piles or 'nothing'}", {"supply": name}))
 
     def __getitem__(self, card: Any) -> Any:
-        name = card if type(card) is str else words_for(card)
+        name = card if type(card) is str else _name_of(card)
         if name not in self._named:
             raise ValueError(f"the {self.name} has no pile of {name}.{did_you_mean(name, self._named)}")
         return self._named[name]
@@ -94,7 +97,9 @@ class Supply:
 
     def __deepcopy__(self, _memo: object) -> "Supply":
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), counts=dict(self.counts))
+        twin.name, twin._named, twin.counts = self.name, self._named, self.counts.copy()
+        if own := vars(self):
+            vars(twin).update(own)
         return twin
 
     def left(self, card: Any) -> int:
@@ -108,16 +113,22 @@ class Supply:
 
     def _give(self, card: Any) -> Any:
         card = self[card]
-        if not self.counts.get(card):
+        if not (count := self.counts.get(card)):
             raise ValueError(f"the {self.name} has no {words_for(card)} left. Ask first: if card in supply")
-        self.counts[card] -= 1
+        self.counts[card] = count - 1
         return card
 
     def _get(self, card: Any) -> None:
         self.counts[self[card]] = self.left(card) + 1
 
 
+def _name_of(card: Any) -> str:
+    return card._name if isinstance(card, Card) else words_for(card)
+
+
 def _size(card: Any, size: Any, players: int) -> int:
+    if type(size) is int and size >= 0:
+        return size
     if size is None:
         raise ValueError(f"the pile of {words_for(card)} has no size. Give its sheet a column `copies`, or give size=")
     if isinstance(size, Mapping):
