@@ -20,7 +20,7 @@ from sim.execution.executor import Executor
 from sim.execution.metrics import Metric, find_metric, metric_named
 from sim.execution.reducers import ALL, Paired, Tally
 from sim.execution.work import Work
-from sim.kit import charts
+from sim.kit import charts, intervals
 from sim.kit.declaring.description import AUDIENCE
 from sim.kit.finding import Finding
 from sim.kit.intervals import Estimate
@@ -64,13 +64,24 @@ class Side:
     values: np.ndarray
     estimate: Estimate
     seats: list[Estimate]  # each seat's win rate, if the metric is one of those
+    winners: np.ndarray  # how many of those seats won each game
+
+    @property
+    def even(self) -> float:
+        """The win rate of seats that are alike. Draws lower it, and teams and shared wins raise it."""
+        return float(self.winners.mean()) / len(self.seats)
+
+    @property
+    def has_one_winner(self) -> bool:
+        return bool((self.winners == 1).all())
 
 
 def _side(name: str, plan: Plan, rows: Batch, metric: Metric) -> Side:
     wins = [f"win_{seat}" for seat in range(plan.seats)] if plan.competitive and plan.seats > 1 else []
     wins = wins if metric.name in wins else []
     tally = Tally(plan.columns, wins or [metric.name], [rows])
-    return Side(name, metric, metric.values(rows), tally[metric.name], [tally[each] for each in wins])
+    winners = np.sum([tally.metrics[each].values(rows) for each in wins], axis=0)
+    return Side(name, metric, metric.values(rows), tally[metric.name], [tally[each] for each in wins], winners)
 
 
 def answer(now: Games, start: Games | None, name: str, count: int, seed: int) -> Finding:
@@ -93,8 +104,8 @@ def answer(now: Games, start: Games | None, name: str, count: int, seed: int) ->
         sentence += _change(*sides)
     own = next((aim for aim in aims if aim.metric.name == metric.name), None)
     standings = [_standing(plan, aim, tally, named=aim is not own) for aim in ([own] if own else aims[:1])]
-    if sides[-1].seats:
-        sentence += f"; an even share is {percent(1 / plan.seats)}"
+    if sides[-1].seats and not own:
+        standings.insert(0, _among_seats(sides[-1]))
     detail = small_print(
         f"{metric.say(sides[-1].estimate)} at 95%, from {count:,} games played by {plan.policy_names}, seed {seed}.",
         re.sub(r"^Seat \d+(: | )", lambda seat: "" if ":" in seat[0] else "This player ", metric.about),
@@ -104,7 +115,7 @@ def answer(now: Games, start: Games | None, name: str, count: int, seed: int) ->
     )
     draw = functools.partial(_draw, sides=sides, aim=own)
     height = min(1.5 + 0.35 * sum(len(side.seats) or 1 for side in sides), 4.5) if metric.is_rate else 3.5
-    return Finding(small_print(f"{sentence}.", *standings), tally.frame(), draw, size=(6.6, height), detail=detail)
+    return Finding(small_print(f"{sentence}.", *standings), tally.frame(), draw, size=(5.6, height), detail=detail)
 
 
 def _change(start: Side, now: Side) -> str:
@@ -115,6 +126,13 @@ def _change(start: Side, now: Side) -> str:
         return f", with no clear change from {metric.in_words(start.estimate)} at the start"
     direction = "up" if change.estimate > 0 else "down"
     return f", {direction} {metric.change_in_words(change)} from {metric.in_words(start.estimate)} at the start"
+
+
+def _among_seats(side: Side) -> str:
+    lead = intervals.mean(side.values - side.winners / len(side.seats))
+    place = "above" if lead.low > 0 else "below" if lead.high < 0 else "not clearly different from"
+    even = "an even share" if side.has_one_winner else "the average of the seats"
+    return f"That is {place} {even}, {percent(side.even)}."
 
 
 def _standing(plan: Plan, band: Band, tally: Tally, *, named: bool) -> str:
@@ -151,7 +169,7 @@ def _bars(ax: Axes, sides: list[Side]) -> None:
     ]
     table = pd.DataFrame(rows, columns=["name", "Setting", *Estimate._fields])
     charts.bars(ax, table, "name", "Win rate", by="Setting" if sides[1:] else None)
-    charts.limit(ax, "even", x=1 / len(sides[-1].seats))
+    charts.limit(ax, "even" if sides[-1].has_one_winner else "average", x=sides[-1].even)
 
 
 def _histograms(ax: Axes, sides: list[Side]) -> None:

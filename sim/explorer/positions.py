@@ -110,7 +110,7 @@ def details_of(card: Card) -> str:
         if cell is True
         else cell
         if isinstance(cell, str)
-        else f"{column.replace('_', ' ')} {brief(cell)}"
+        else f"{column.replace('_', ' ')}\N{NO-BREAK SPACE}{brief(cell)}"
         for column, cell in cells
         if column != "copies" and (cell or column == "cost") and cell != str(card)
     ]

@@ -25,13 +25,14 @@ SEARCHED = 1000  # games, for one to jump to
 
 @dataclass(frozen=True)
 class Scene:
-    """One game as it stands after a turn."""
+    """One game as it stands after a turn. `lately` is that turn's log, and what came before the next decision."""
 
     game: int
     turn: int
     last: int
     ending: telling.Ending
     turns: list[telling.Turn]
+    lately: list[telling.Turn]
     board: bytes
     position: positions.Shown | None
 
@@ -45,15 +46,17 @@ class _Watched:
         self._row: Batch = batch_from_frame(plan.columns, self._replay._frame)
         self._match: Match | None = None
         self._positions: list[positions.Shown] = []  # at the start, and after each turn so far
+        self._told: list[int] = []  # how many events led to each of those
 
     def scene(self, turn: int) -> Scene:
         plan, events, last = self._plan, self._replay.events, max(1, int(self._row["turns"][0]))
         turn = min(turn, last)
         board = telling.board_of(plan, events, turn)
         position = None if board or not is_stepped(plan.game) else self._position(turn)
-        return Scene(
-            self._game, turn, last, telling.ending_of(plan, self._row), telling.turns_of(plan, events), board, position
-        )
+        so_far = events[: self._told[turn]] if position else events[events["turn"] <= turn]
+        lately = so_far[so_far["turn"] >= turn]
+        logs = telling.turns_of(plan, events), telling.turns_of(plan, lately)
+        return Scene(self._game, turn, last, telling.ending_of(plan, self._row), *logs, board, position)
 
     @functools.cached_property
     def _by_seat(self) -> frozenset[str]:
@@ -64,8 +67,9 @@ class _Watched:
         while (done := len(self._positions)) <= turn:
             while not match.over and match.state.turn <= done:
                 match.play()
-            before = self._positions[-1] if done else None
-            self._positions.append(positions.shown(self._plan, match._sight(None), self._by_seat, None, before))
+            sight, before = match._sight(None), self._positions[-1] if done else None
+            self._positions.append(positions.shown(self._plan, sight, self._by_seat, None, before))
+            self._told.append(len(sight.events))
         return self._positions[turn]
 
 

@@ -1,6 +1,7 @@
 """One game in words: its log by turn, and how it ended. Players count from 1."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -30,13 +31,17 @@ def turns_of(plan: Plan, events: pd.DataFrame, you: int | None = None) -> list[T
     # A text that starts with a blank names its own subject. An empty one is there only to be drawn.
     named = {getattr(event, "name", event).lower() for event, text in plan.game.events.items() if text.startswith("{")}
     told = events.loc[events["text"] != "", ["turn", "seat", "event", "text"]].itertuples(index=False)
-    return [
-        (
-            turn,
-            [("" if pd.isna(each.seat) or each.event in named else who(each.seat, you), each.text) for each in turns],
-        )
-        for turn, turns in itertools.groupby(told, key=lambda each: each.turn)
-    ]
+    turns = []
+    for turn, rows in itertools.groupby(told, key=lambda each: each.turn):
+        lines = [("" if pd.isna(each.seat) or each.event in named else who(each.seat, you), each.text) for each in rows]
+        turns.append((turn, [line for line in lines if _as_done(line) not in lines]))
+    return turns
+
+
+def _as_done(line: tuple[str, str]) -> tuple[str, str] | None:
+    """A choice such as "chooses play Knight" needs no line beside "plays Knight"."""
+    choice = re.fullmatch(r"chooses (\w+) (.+)", line[1])
+    return (line[0], f"{choice[1]}s {choice[2]}") if choice else None
 
 
 def board_of(plan: Plan, events: pd.DataFrame, turn: int | None = None) -> bytes:

@@ -6,6 +6,7 @@ import pytest
 
 import sim
 from sim.explorer.explorer import Explorer, quiet_executor
+from tests.engines.python.toys import OneMove
 from tests.explorer.using import downloaded, opened, starter, text_of, upload, use
 from tests.support import PIG, wait_until
 
@@ -129,10 +130,29 @@ def test_the_menu_has_the_seats_that_are_played(tmp_path):
     menu = explorer._menu.widget
     explorer.controls["players"].value = 3
     menu.value = "win_2"
-    assert re.fullmatch(r"The third player's win rate is \d+%; an even share is 33%\.", str(explorer))
+    assert re.match(r"The third player's win rate is \d+%\. That", str(explorer))
     explorer.controls["players"].value = 2
     assert (menu.value, "win_2" in dict(menu.options).values()) == ("win_0", False)
     assert str(explorer).startswith("The first player's")
+
+
+@pytest.mark.parametrize(
+    ("ending", "said"),
+    [
+        ({"winner": 0}, "100%. That is above an even share, 25%."),
+        ({"winner": 1}, "0%. That is below an even share, 25%."),
+        ({"scores": [1, 0, 1, 0]}, "100%. That is above the average of the seats, 50%."),
+        ({"scores": [1, 1, 1, 1]}, "0%. That is not clearly different from the average of the seats, 0%."),
+    ],
+)
+def test_a_seat_is_set_against_an_even_share_only_where_each_game_has_one_winner(ending, said):
+    class Foregone(OneMove):
+        players = 4
+
+        def play(self, seat, move):
+            self.end(**ending)
+
+    assert str(sim.explore(sim.Scenario(Foregone), 20, metric="win_0", seed=1, jobs=1)).endswith(said)
 
 
 def test_myriades_alone_is_not_said_to_win():

@@ -33,6 +33,10 @@ def test_a_jump_finds_each_lost_game_in_turn_and_says_how_it_ended():
 
 def test_a_game_with_no_board_shows_its_table_after_the_turn(tmp_path):
     _, stepping, games = watching(sim.Scenario(starter(tmp_path) / "game.py"))
+    # The second player has rolled and drawn by the time that the table is shown, so the log says so.
+    (_, first), (_, (roll, _)) = stepping.scene.lately
+    assert roll == ("Player 2", f"rolls {stepping.scene.position.by_seat['coins'][1].html}")
+    assert [text for _, text in first if "play " in text] == []
     use(stepping, "jump", value="Widest gap in points")
     widest = games.loc[(games["points_0"] - games["points_1"]).abs().idxmax()]
     assert [part.html for part in stepping.scene.position.by_seat["points"]] == [
