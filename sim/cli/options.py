@@ -22,9 +22,9 @@ def output(name: str, metavar: str, about: str) -> Any:
     def reserve(path: Path | None) -> Path | None:
         # A scenario file may be replaced by the scenario that was made from it.
         if path and Path(path).suffix.lower() != ".toml":
-            from sim.inputs.writing import reserve_output
+            from sim.inputs.writing import OUTPUTS
 
-            reserve_output(Path(path))
+            OUTPUTS.append(Path(path))
         return path
 
     return typer.Option(name, metavar=metavar, help=about, callback=reserve)

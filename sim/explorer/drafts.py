@@ -23,7 +23,7 @@ from sim.engines.plan import Plan
 from sim.inputs import limits, values
 from sim.inputs.dials import applying
 from sim.inputs.files import decode, read_bytes
-from sim.inputs.files.sheets import FORMULA_STARTS, read_sheet, sheet_in
+from sim.inputs.files.sheets import FORMULA_STARTS, LOCATION, read_sheet
 from sim.inputs.tables import read_table
 from sim.inputs.tables.headings import Columns, Given
 from sim.inputs.tables.rewriting import as_number
@@ -120,7 +120,8 @@ class Draft:
         )
         with tempfile.TemporaryDirectory(prefix="boardsim-") as folder:
             write_xlsx({table.name[:31]: frame}, file := Path(folder, "sheet.xlsx"))
-            return f"{Path(sheet_in(self.name)[0]).stem}-edited.xlsx", file.read_bytes()
+            name = found[1] if (found := LOCATION.fullmatch(self.name)) else self.name
+            return f"{Path(name).stem}-edited.xlsx", file.read_bytes()
 
 
 def _defused(cell: str) -> str:
@@ -167,7 +168,7 @@ def _from_file(rows: Rows[Any], table: Table[Any]) -> Draft:
     sheet = read_sheet(given.file, Columns(table, given).recognise, name=table.name, header=given.header)
     header, lines = tuple(sheet.header), _lines(cells for _, cells in sheet.rows)
     above, separator = [header], sheet.separator or ","
-    is_whole_text = bool(sheet.separator and sheet.rows and not sheet_in(str(given.file))[1])
+    is_whole_text = bool(sheet.separator and sheet.rows and sheet.location == sheet.file)
     if is_whole_text:
         text = decode(read_bytes(Path(sheet.file), limits.TABLE_BYTES), Path(sheet.file))
         read = csv.reader(io.StringIO(re.sub(r'(?i)^"?sep=[^\n]*\n', "", text)), delimiter=separator)

@@ -5,7 +5,6 @@ import secrets
 from typing import Any
 
 from sim.inputs import values
-from sim.inputs.values import Unreadable
 from sim.kit.errors import InputError
 
 MOST_GAMES = 10**12
@@ -14,7 +13,7 @@ MOST_GAMES = 10**12
 def argument(name: str, value: Any, low: float, high: float, *, whole: bool = True) -> Any:
     try:
         return values.number(value, low, high, whole=whole)
-    except Unreadable as error:
+    except values.Unreadable as error:
         raise InputError(f"{name}: {error}") from None
 
 

@@ -3,14 +3,13 @@
 import functools
 import re
 from collections.abc import Mapping
-from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from sim.inputs import values
 from sim.inputs.portable import command_line
-from sim.inputs.tables import plain_rows, read_table
-from sim.inputs.values import Unreadable
+from sim.inputs.tables import plain as plain
+from sim.inputs.tables import read_table
 from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Choice, Dial, Dials, Names, Number, Switch, Table, Text, Whole, Wholes
 from sim.kit.declaring.rows import Rows, name_key
@@ -37,7 +36,7 @@ def read_dial(dial: Dial[Any], value: Any, folder: Path = Path()) -> Any:
         if dial.per_seat and _is_one_each(dial, value):
             return tuple(read_single(dial, item) for item in values.items(value, spaces=not isinstance(dial, OneEach)))
         return read_single(dial, value)
-    except Unreadable as error:
+    except values.Unreadable as error:
         raise InputError(f"{dial.name}: {error}") from None
 
 
@@ -46,21 +45,12 @@ def _is_one_each(dial: Dial[Any], value: Any) -> bool:
         return values.is_list(value)
     if isinstance(dial, Number) and re.fullmatch(r"\s*\d+,\d+\s*%?\s*", value):
         # "0,8" is a decimal comma or two seats. It is refused only where both readings are valid.
-        as_one, as_two = _reads(dial, [value]), _reads(dial, value.split(","))
-        if as_one and as_two:
-            one, two = value.strip().replace(",", "."), value.strip().replace(",", ";")
-            raise Unreadable(f'"{value}" could be one number or one for each seat. Write "{one}" or "{two}".')
-        return as_two
+        one, two = value.strip().replace(",", "."), value.strip().replace(",", ";")
+        as_one, *each = (dial.low <= values.number_or_nan(text) <= dial.high for text in (one, *value.split(",")))
+        if as_one and all(each):
+            raise values.Unreadable(f'"{value}" could be one number or one for each seat. Write "{one}" or "{two}".')
+        return all(each)
     return len(values.items(value)) > 1
-
-
-def _reads(dial: Dial[Any], typed: list[str]) -> bool:
-    try:
-        for item in typed:
-            read_single(dial, item)
-    except Unreadable:
-        return False
-    return True
 
 
 def read_single(dial: Dial[Any], value: Any) -> Any:
@@ -118,15 +108,6 @@ def applying(dial: Dial[Any], value: Any, earlier: Mapping[str, Any]) -> Any:
     return value
 
 
-def plain(value: Any) -> Any:
-    """A dial's value in the types of JSON and TOML."""
-    if isinstance(value, Rows):
-        return plain_rows(value)
-    if isinstance(value, tuple):
-        return list(map(plain, value))
-    return value.name.lower() if isinstance(value, Enum) else value
-
-
 def brief(value: Any) -> str:
     """A dial's value in a few words."""
     if isinstance(value, Rows) or (isinstance(value, list) and value and isinstance(value[0], dict)):
@@ -147,9 +128,8 @@ def accepts(dial: Dial[Any]) -> str:
     elif isinstance(dial, Wholes):
         kind = f"list of whole numbers {values.span(dial.item.low, dial.item.high)}"
     elif isinstance(dial, Choice):
-        kind = ", ".join(
-            [*dial.options, "or a name of your own"] if dial.others and not isinstance(dial, OneEach) else dial.options
-        )
+        is_open = dial.others and not isinstance(dial, OneEach)
+        kind = ", ".join([*dial.options, "or a name of your own"] if is_open else dial.options)
     else:
         kind = "yes or no" if isinstance(dial, Switch) else "list of names" if isinstance(dial, Names) else "text"
     return kind + ", or one per seat" * dial.per_seat

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from pytimeparse.timeparse import timeparse
@@ -19,27 +18,21 @@ def clock_text(time: datetime.time | datetime.timedelta, *, seconds: bool = True
     return f"{text}:{rest:06.3f}".removesuffix(".000") if seconds or rest else text
 
 
-def as_numbers(cells: Sequence[Any], unit: str) -> tuple[list[Any], str]:
-    """The column with its times as numbers of the unit, and a sentence if a time could have meant something else."""
-    texts = [clock_text(cell) if isinstance(cell, datetime.time | datetime.timedelta) else cell for cell in cells]
-    texts = [_in_english(text) if isinstance(text, str) else "" for text in texts]
+def as_numbers(cells: list[Any], unit: str) -> tuple[list[Any], str]:
+    """A column with its times as numbers of the unit, and a remark if a time could have meant something else."""
+    typed = list(map(_in_english, cells))
     # A spreadsheet takes a typed 25:30 for hours and minutes, and shows it as 25:30:00.
-    pairs = [re.fullmatch(r"(\d{1,4}):(\d\d)(:00)?", text) for text in texts]
-    short = any(pair and int(pair[1]) >= (TOO_MANY_HOURS if unit == "minutes" else 1) for pair in pairs)
-    read, remark = list(cells), ""
-    for place, (text, pair) in enumerate(zip(texts, pairs, strict=True)):
-        seconds = timeparse(f"{pair[1]}:{pair[2]}:00" if pair else text) if text else None
-        if seconds is None:
-            continue
-        if pair and ((short and (int(pair[1]) or not pair[3])) or (unit == "seconds" and not pair[3])):
-            seconds /= 60
-        if pair and (short or (unit == "minutes" and int(pair[1]) and not pair[3])):
-            parts = "minutes and seconds" if short else "hours and minutes"
-            remark = f"Times in the {unit} column were read as {parts}; if they are not, type them as numbers."
-        read[place] = seconds / SECONDS_IN[unit]
-    return read, remark if unit == "minutes" or any(pair and pair[3] for pair in pairs) else ""
+    pairs = [re.sub(r"^(0?[1-9]\d*:\d\d):00$", r"\1", text) for text in typed]
+    leads = [int(found[1]) for text in pairs if (found := re.fullmatch(r"(\d+):\d\d", text))]
+    short = unit == "seconds" or max(leads, default=0) >= TOO_MANY_HOURS
+    doubtful = pairs != typed if unit == "seconds" else short or any(re.fullmatch(r"0?[1-9]:\d\d", t) for t in typed)
+    parts = "minutes and seconds" if short else "hours and minutes"
+    remark = f"Times in the {unit} column were read as {parts}; if not so, type them as numbers." if doubtful else ""
+    seconds = [timeparse(text, "seconds" if short else "minutes") if text else None for text in pairs]
+    return [cell if s is None else s / SECONDS_IN[unit] for cell, s in zip(cells, seconds, strict=True)], remark
 
 
-def _in_english(time: str) -> str:
-    time = re.sub(r"(?<=\d),(?=\d)", ".", re.sub(r"(?<=[a-z])\.", "", time[:50].strip().lower()))
-    return time.replace("std", "h").replace("minuten", "min").replace("sek", "s")
+def _in_english(cell: Any) -> str:
+    time = clock_text(cell) if isinstance(cell, datetime.time | datetime.timedelta) else cell
+    time = re.sub(r"(?<=[a-z])\.", "", time[:50].strip().lower()) if isinstance(time, str) else ""
+    return time.replace(",", ".").replace("std", "h").replace("minuten", "min").replace("sek", "s")

@@ -4,30 +4,28 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from sim.kit.phrases import counted as counted
 from sim.kit.phrases import listed
 
-LOG = logging.getLogger("boardsim.reading")
+LOG = logging.getLogger("boardsim.reading")  # commands print every line, and Python only its warnings
 MOST_LISTED = 12
 
 
 @dataclass
 class Reading:
-    """`facts` are clauses of the line. `doubts` are sentences after it, on what may not be as the user meant."""
+    """`facts` are clauses of the line, or empty. `doubts` are sentences after it, on what may not be as the user meant.
+
+    `ignored` has what to call each unused column, by its heading.
+    """
 
     name: str
     facts: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    ignored: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return " ".join([f"{self.name}: {'; '.join(self.facts)}.", *dict.fromkeys(self.doubts)])
-
-    def announce(self) -> None:
-        """Commands print every line. In Python, only a line with doubts is printed."""
-        LOG.log(logging.WARNING if self.doubts else logging.INFO, "%s", str(self))
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+        facts = [*self.facts, f"ignored: {some(self.ignored.values())}" if self.ignored else ""]
+        return " ".join([f"{self.name}: {'; '.join(filter(None, facts))}.", *dict.fromkeys(self.doubts)])
 
 
 def tidy(text: object, most: int = 40) -> str:

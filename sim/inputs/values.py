@@ -4,7 +4,7 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
@@ -42,11 +42,9 @@ def is_error(value: Any) -> bool:
 
 
 def is_blank(value: Any) -> bool:
-    return (
-        value is None
-        or (isinstance(value, float) and math.isnan(value))
-        or (isinstance(value, str) and not text(value))
-    )
+    if isinstance(value, str):
+        return not text(value)
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def text(value: Any) -> str:
@@ -54,7 +52,7 @@ def text(value: Any) -> str:
         return value.strip()
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # a spreadsheet stores the name 7 as 7.0
-    if not isinstance(value, str | numbers.Real):
+    if not isinstance(value, str | numbers.Real | np.bool_):
         raise Unreadable(f"{shown(value)} is not text. In a spreadsheet, format the cell as text and retype it.")
     return unicodedata.normalize("NFC", str(value)).translate(_INVISIBLE).replace("\xa0", " ").strip()
 
@@ -83,12 +81,9 @@ def number(value: Any, low: float, high: float, *, whole: bool = False, decimal_
     if type(value) is (int if whole else float) and low <= value <= high and abs(value) < 1e15:
         return value
     kind = "a whole number" if whole else "a number"
-    if isinstance(value, str):
-        readings = _readings(value, decimal_commas=decimal_commas)
-    elif isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+    readings = _readings(value, decimal_commas=decimal_commas) if isinstance(value, str) else []
+    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         readings = [float(value)] if not isinstance(value, int) or value.bit_length() < 200 else []
-    else:
-        readings = []
     readings = [reading for reading in readings if math.isfinite(reading) and (not whole or reading.is_integer())]
     if not readings:
         raise Unreadable(f"{shown(value)} is not {kind}.")
@@ -123,20 +118,17 @@ def span(low: float, high: float) -> str:
 
 
 def switch(value: Any) -> bool:
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
     word = "" if is_blank(value) else text(value).casefold()
     if word not in YES | NO:
         raise Unreadable(f"{shown(value)} is neither yes nor no.")
     return word in YES
 
 
-def choice(value: Any, options: Iterable[str]) -> str:
+def choice(value: Any, options: Collection[str]) -> str:
     by_key = {name_key(option): option for option in options}
     wanted = name_key(text(value))
     if wanted not in by_key:
-        names = list(by_key.values())
-        raise Unreadable(f"{shown(value)} is not one of {', '.join(names)}.{did_you_mean(value, names)}")
+        raise Unreadable(f"{shown(value)} is not one of {', '.join(options)}.{did_you_mean(value, options)}")
     return by_key[wanted]
 
 

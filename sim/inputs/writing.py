@@ -12,22 +12,13 @@ from sim.kit.errors import InputError
 
 TERMINATING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
-_outputs: list[Path] = []
+OUTPUTS: list[Path] = []
+"""A command adds the files that it will write, before it reads any."""
 
 
-def reserve_output(path: Path) -> None:
-    """A command names the files that it will write, before it reads any."""
-    _outputs.append(path)
-
-
-def refuse_if_output(path: Path) -> None:
-    for output in _outputs:
-        refuse_overwriting(path, output)
-
-
-def refuse_overwriting(source: Path, target: Path) -> None:
-    with contextlib.suppress(OSError):
-        if os.path.samefile(source, target):
+def refuse_overwriting(source: Path, *targets: Path) -> None:
+    for target in targets:
+        if os.path.exists(source) and os.path.exists(target) and os.path.samefile(source, target):
             raise InputError(f"{target} is an input here, and writing to it would destroy it. Choose another name.")
 
 
@@ -45,23 +36,17 @@ def check_writable(path: Path) -> None:
 @contextlib.contextmanager
 def cleaning_up_if_terminated() -> Iterator[None]:
     """A signal that would end the process at once first leaves this block, so that `finally` clauses run."""
-    in_main = threading.current_thread() is threading.main_thread()
-    taken = [number for number in TERMINATING if in_main and signal.getsignal(number) == signal.SIG_DFL]
-    received = []
 
     def leave(number: int, _frame: object) -> None:
-        received.append(number)
+        signal.signal(number, signal.SIG_DFL)
+        afterwards.callback(signal.raise_signal, number)
         raise SystemExit(128 + number)
 
-    for number in taken:
-        signal.signal(number, leave)
-    try:
+    with contextlib.ExitStack() as afterwards:
+        for number in TERMINATING if threading.current_thread() is threading.main_thread() else ():
+            if signal.getsignal(number) == signal.SIG_DFL:
+                afterwards.callback(signal.signal, number, signal.signal(number, leave))
         yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
-        if received:
-            signal.raise_signal(received[0])
 
 
 @contextlib.contextmanager

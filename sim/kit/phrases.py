@@ -26,9 +26,9 @@ def capital(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
-def counted(count: int, noun: str) -> str:
-    """As in "1 setting" or "1,200 settings"."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """As in "1 setting" or "1,200 settings". Give the `plural` if it is not the noun with an s."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def rounded(value: float, doubt: float = 0.0, digits: int = 3) -> str:

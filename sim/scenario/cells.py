@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from sim.inputs.dials import dial_named
-from sim.inputs.tables import heading_key, headings_of, read_table
+from sim.inputs.tables import read_table
+from sim.inputs.tables.headings import headings_of
 from sim.inputs.values import Unreadable, is_blank, number
+from sim.inputs.words import heading_key
 from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Dial, Number, Switch, Table, Whole
 from sim.kit.declaring.rows import Between, Rows, name_key

@@ -9,7 +9,7 @@ from typing import Any
 
 from sim.engines.plan import Plan
 from sim.inputs.dials import plain, read_given
-from sim.inputs.scenario_files import ScenarioFile, scenario_text
+from sim.inputs.scenario_files import ScenarioFile
 from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Table
 from sim.kit.errors import InputError
@@ -59,14 +59,14 @@ def text_of(plan: Plan, place: Callable[[Path], str]) -> str:
     if not (plan.game.home.entry_point or plan.game.home.file):
         raise InputError(f'The game {plan.game.name} cannot be saved. Put it in a file and use Scenario("file.py").')
     policies = [spec.naming_files(place) for spec in plan.chosen]
-    return scenario_text(
-        place(Path(plan.reference)) if is_file(plan.reference) else plan.reference,
-        plan.game.version,
-        policies[0] if len(policies) == 1 else policies,
-        {name: plain(value) for name, value in plan.given.items()},
-        {name: _rows(plan.game, name) for name in own_sheets(plan.game, plan.given)},
-        stored_fit(plan),
-    )
+    return ScenarioFile(
+        game=place(Path(plan.reference)) if is_file(plan.reference) else plan.reference,
+        rules_version=plan.game.version,
+        policy=policies[0] if len(policies) == 1 else policies,
+        dials={name: plain(value) for name, value in plan.given.items()},
+        sheets={name: _rows(plan.game, name) for name in own_sheets(plan.game, plan.given)},
+        fitted=stored_fit(plan),
+    ).as_toml()
 
 
 def whole_scenario(plan: Plan) -> dict[str, bytes]:

@@ -13,7 +13,7 @@ from tests.support import ROOT
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 AS_PINNED = sys.platform == "linux" and sys.version_info[:2] == (3, 11)  # elsewhere, packages need others
-DISTRIBUTED_AS = {"odf": "odfpy", "pyspiel": "open-spiel", "distributed": "dask"}
+DISTRIBUTED_AS = {"pyspiel": "open-spiel", "distributed": "dask"}
 
 
 def test_every_import_is_declared():

@@ -9,6 +9,7 @@ import sim
 from sim import kit
 from sim.inputs.tables.inferred import table_from
 from tests.inputs.test_sheet_shapes import CASES, ods, xlsx
+from tests.support import FIXTURES
 
 
 def game_of(sheet):
@@ -107,6 +108,41 @@ def test_a_header_of_words_or_of_numbers_is_found_and_can_be_stated(read):
 
 
 @pytest.mark.parametrize(
+    ("content", "header", "first"),
+    [
+        ("My quiz,Version 3,by Kim\nFrage,Antwort,Thema\nWer?,Ich,Leute", 2, ("Wer?", "Ich", "Leute")),
+        ("My quiz,Version 3\n\nName,Farbe\nElf,rot", 3, ("Elf", "rot")),
+        ("My game,by Kim\nTier,Preis\n1,2", 2, (1, 2)),
+        ("Word list\nWort\nApfel", 2, ("Apfel",)),
+    ],
+)
+def test_a_title_as_wide_as_the_table_draws_a_remark_until_the_header_is_stated(read, content, header, first):
+    assert f'The row of "{content[:4]}' in read(content).reading
+    rows = read(content, header=header)
+    assert (rows, rows.reading) == ((first,), "t.csv: 1 row.")
+
+
+@pytest.mark.parametrize("content", ["Name,Farbe\nElf,rot", "Tier,Preis\nOx,2", "My quiz,by Kim\nName,Type\nElf,wood"])
+def test_a_usual_heading_or_a_word_over_a_number_settles_the_header(read, content):
+    assert read(content).reading == "t.csv: 1 row."
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Tier,Preis; netto\nOx,2\nImp,3",
+        "Tier;Holz, Stein, Erz\nOx;2\nImp;3",
+        "Tier\tHolz, Stein\nOx\t2,0\nImp\t3,0",
+        "Tier;Preis\nOx;2,0\nImp;3,0",
+        "Zoo, second draft, by Kim\nTier;Preis\nOx;2\nImp;3",
+        "Tier,Kim's and Bo's\nOx,2\nImp,3",
+    ],
+)
+def test_other_separators_may_stand_in_titles_headings_and_cells(read, content):
+    assert read(content) == (("Ox", 2), ("Imp", 3))
+
+
+@pytest.mark.parametrize(
     ("cells", "right"),
     [
         ("1 - 3", [1, 0, 3]),
@@ -144,6 +180,11 @@ def test_a_type_stated_in_the_class_or_a_scenario_holds_and_is_saved(tmp_path):
 def test_a_stored_table_keeps_a_stated_type_in_its_columns_name():
     stored = [{"name": "A", "cost:text": "1", "dice:text": "1,2"}]
     assert sim.Scenario(game_of(str(CASES / "dice_lists.csv")), cards=stored).dials["cards"] == (("A", "1", "1,2"),)
+
+
+def test_a_saved_scenario_that_states_a_type_opens():
+    cards = sim.Scenario.load(FIXTURES / "format3" / "stated_type.toml").dials["cards"]
+    assert exactly(card.worth for card in cards) == exactly(["007", "1,2"])
 
 
 def test_an_empty_cell_in_a_scenarios_sheet_is_read_as_in_the_classs_own(tmp_path):

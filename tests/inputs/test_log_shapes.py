@@ -9,7 +9,7 @@ import pytest
 import sim
 from sim.analysis.plays.observations import readers_for
 from sim.inputs.logs import PlayReader
-from sim.inputs.logs.arithmetic import worked_out
+from sim.inputs.logs.players import worked_out
 from sim.scenario.scenario import plan_of
 
 CASES = Path(__file__).with_name("cases")
@@ -227,6 +227,25 @@ def test_plays_of_one_day_by_different_people_stay_apart(read):
     assert of(read("echo", "Date,Players,Score\n1 May,2,4\n1 May,2,4\n2 May,2,5\n2 May,2,5"), "score") == [4, 4, 5, 5]
     for heading in ("Who", "Table"):
         assert of(read("echo", f"Game,{heading},Score\n1,A,5\n2,A,6\n1,B,3\n2,B,9"), "score") == [5, 6, 3, 9]
+
+
+def test_a_few_wins_that_agree_by_chance_stay_apart(read):
+    assert of(read("cradle", "Group,Who,won\nA,Bo,yes\nA,Cy,yes\nB,Di,no\nB,Cy,no"), "won") == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert of(read("echo", "Players,Score,Notes\n2,4,close\n2,4,long\n2,7,\n2,7,easy"), "score") == [4, 4, 7, 7]
+
+
+def test_a_seats_score_is_found_by_its_number_in_any_order_of_columns(read, tmp_path):
+    (tmp_path / "rivals.py").write_text(
+        "from sim import kit\nclass Game(kit.Rules):\n    score: list[int] = kit.column('Points.')\n"
+        "    def legal(self, seat): return ['go']\n    def play(self, seat, move): self.end(winner=0)\n"
+    )
+    plays = read(tmp_path / "rivals.py", "P2 score,P1 score,Winner\n22,27,P1\n25,21,P2")
+    assert (of(plays, "scores"), of(plays, "winner")) == ([(27, 22), (21, 25)], [0, 1])
 
 
 def test_columns_headed_by_players_are_ignored_without_their_names(read):

@@ -115,9 +115,8 @@ def test_a_heading_for_counts_or_serials_is_asked_about_unless_it_holds_serials(
 def test_any_column_that_could_be_an_absent_one_is_pointed_out(read):
     said = read("name,stars,In box,Night,Set,Notes\na,1,2x,yes,map,hm\nb,2,3x,no,map,hm").reading
     assert "ignored: In box, Night, Set, Notes." in said
-    assert 'no column for copies, so each row counts once. If "In box" is that' in said
-    assert 'no column for moon. If "Night" is that' in said
-    assert 'no column for pair. If "Set" is that' in said
+    assert "no column for pair, moon, copies (so each row counts once)." in said
+    assert 'If it stands under "In box", "Night", "Set", rename that.' in said
     assert '"Notes"' not in said
 
 
@@ -216,7 +215,7 @@ def test_times_are_read_as_the_sheet_shows_them(read):
     assert [row.seconds for row in rows] == [270, 310, 360, 20]
 
 
-def ods(*rows):
+def ods(*rows, groups=0):
     def cell(value):
         if isinstance(value, int):
             return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
@@ -224,15 +223,10 @@ def ods(*rows):
 
     spaces = "".join(f' xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
     body = "".join(f"<table:table-row {marks}>{''.join(map(cell, cells))}</table:table-row>" for marks, *cells in rows)
+    body = "<table:table-row-group>" * groups + body + "</table:table-row-group>" * groups
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr(
-            "META-INF/manifest.xml",
-            '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">'
-            '<manifest:file-entry manifest:full-path="content.xml" manifest:media-type="text/xml"/>'
-            "</manifest:manifest>",
-        )
         archive.writestr(
             "content.xml",
             f'<office:document-content{spaces} xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:'
@@ -261,6 +255,14 @@ def test_an_ods_workbook_reads_like_an_xlsx(read, monkeypatch):
         read(ods(head, ("", '<table:table-cell c:value-type="error"><text:p>#REF!</text:p></table:table-cell>', 1)))
     with pytest.raises(sim.InputError, match="over the limit"):
         read(ods(head, ('table:number-rows-repeated="999999999"', "a", 1)))
+
+
+def test_an_ods_workbook_gives_grouped_rows_and_no_comments(read):
+    commented = "<table:table-cell><office:annotation><text:p>cut?</text:p></office:annotation><text:p>b</text:p>"
+    content = ods(("", "name", "stars"), ("", "a", 1), ("", commented + "</table:table-cell>", 2), groups=2)
+    assert [(row.name, row.stars) for row in read(content, name="t.ods")] == [("a", 1), ("b", 2)]
+    with pytest.raises(sim.InputError, match="cell C2 holds a formula with no saved value"):
+        read(ods(("", "name", "stars", "copies"), ("", "a", 1, '<table:table-cell table:formula="of:=1+1"/>')))
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("Łódka", "cp1250"), ("Ракушка", "cp1251"), ("Kaşık", "cp1254")])  # noqa: RUF001
@@ -370,4 +372,4 @@ def test_a_table_dressed_at_random_reads_the_same_or_is_refused_with_the_cause(r
             assert any(cause in str(error) for cause in causes), content  # noqa: PT017
         else:
             # Counts that happen to look like serial numbers can only be pointed out.
-            assert list(got) == clean or (count in ("#", "Number") and f'If "{count}" is that' in got.reading), content
+            assert list(got) == clean or (count in ("#", "Number") and f'under "{count}"' in got.reading), content

@@ -18,7 +18,7 @@ from sim.inputs import values
 from sim.inputs.dials import brief, read_dial
 from sim.inputs.logs import Plays, Reader
 from sim.inputs.logs.sheets import NO_SOLE_WINNER
-from sim.inputs.tables import heading_key
+from sim.inputs.words import heading_key
 from sim.kit.declaring.dials import Choice, Table
 from sim.kit.declaring.rows import name_key
 from sim.kit.errors import InputError

@@ -10,9 +10,8 @@ from sim.analysis.core.wording import cautions, meaning, share_in_words, small_p
 from sim.analysis.tune.measure import Offer, Tuned
 from sim.analysis.worlds.words import fit_doubt_in_words
 from sim.engines.plan import Plan
-from sim.inputs.reading import counted
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import listed
+from sim.kit.phrases import counted, listed
 from sim.scenario.planning import is_policy_key
 
 AS_IT_IS = "no change"

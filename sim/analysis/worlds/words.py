@@ -11,8 +11,7 @@ from sim.analysis.worlds.doubt import FitDoubt
 from sim.analysis.worlds.spread import Spread
 from sim.analysis.worlds.verdicts import Flip, Verdict
 from sim.execution.metrics import Metric
-from sim.inputs.reading import counted
-from sim.kit.phrases import capital, listed, rounded
+from sim.kit.phrases import capital, counted, listed, rounded
 
 MOST_NAMED = 3
 ALIKE = ", with no detectable difference between plausible worlds"

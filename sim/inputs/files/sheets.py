@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from sim.inputs import limits, values
-from sim.inputs.files import decoded, read_bytes
-from sim.inputs.files.grids import Grid
+from sim.inputs.files import UNCALCULATED, Grid, Numbered, decode, filled, read_bytes
 from sim.inputs.reading import rows_named, tidy
 from sim.kit.errors import InputError
 
 SEPARATORS = ",;\t|"
 FORMULA_STARTS = ("=", "+", "-", "@")
-LOCATION = re.compile(
-    r"(.*?\.(?:xls[xm]|ods|[ct]sv(?=#[$\w]+:)))#(.*?)!?((?:\$?[A-Z]{1,3}\$?\d*):(?:\$?[A-Z]{1,3}\$?\d*))?", re.I | re.S
+LOCATION = re.compile(  # the file, tab and range of book.xlsx#Cards!A1:F40
+    r"(.*?\.(?:xls[xm]|ods|[ct]sv(?=#[$\w]+:)))#(.*?)!?(\$?[A-Z]{1,3}\$?\d{0,9}:\$?[A-Z]{1,3}\$?\d{0,9})?", re.I | re.S
 )
+DECLARED = re.compile(r'"?sep=([^"\n])"?[^\n]*\n', re.I)  # spreadsheets hide this line, so it is not counted as a row
+SHIFTED = "there are more cells than headings. Quote any cell that holds the separator, and give notes a heading"
 
-Numbered = list[tuple[int, Sequence[Any]]]
 Recognise = Callable[[Sequence[str]], int]
 """How many of the wanted columns a row of cells names."""
 
@@ -35,11 +35,13 @@ class Sheet:
     origin: str
     header: list[str]
     rows: Numbered
+    name: str = ""  # the origin, without its folder
     decimal_commas: bool = False
     separator: str = ""  # of a text file
+    tab: str = ""  # of a workbook
     file: str = ""  # its full path
-    name: str = ""  # its origin, without the folder
-    doubts: tuple[str, ...] = ()  # sentences, which quote no cell
+    location: str = ""  # that path, with any tab and range that were named
+    doubts: tuple[str, ...] = ()  # sentences; those that a log may draw quote no cell
     overlong: tuple[int, ...] = ()  # the rows of a text file that a stray separator may have shifted
 
     def column(self, place: int) -> list[Any]:
@@ -53,8 +55,14 @@ class Sheet:
         dropped = set(numbers)
         return replace(self, rows=[row for row in self.rows if row[0] not in dropped])
 
-    def doubting(self, sentence: str) -> "Sheet":
+    def doubting(self, sentence: str, rows: Sequence[int] | None = None) -> "Sheet":
+        """With one more doubt, if there is a sentence. One on some `rows` has {} for them, and needs at least one."""
+        sentence = sentence if rows is None else sentence.format(rows_named(rows)) if rows else ""
         return replace(self, doubts=(*self.doubts, sentence)) if sentence else self
+
+    def blank_rows(self, places: Iterable[int]) -> list[int]:
+        """The numbers of the rows that have nothing in these columns."""
+        return [number for number, cells in self.rows if all(values.is_blank(cells[place]) for place in places)]
 
     def spare(self, used: Iterable[int]) -> list[int]:
         """The places of the other columns that hold anything."""
@@ -67,6 +75,17 @@ class Sheet:
     def title(self, place: int) -> str:
         return tidy(self.header[place]) or f"column {place + 1}"
 
+    def errors(self, place: int) -> Iterator[str]:
+        """A message for each cell of a column that holds a spreadsheet's error, or a formula with no saved value."""
+        for number, cell in ((n, row[place].strip()) for n, row in self.rows if values.is_error(row[place])):
+            unsaved = "a formula with no saved value. Open and save the workbook."
+            fault = unsaved if cell == UNCALCULATED else f"the error {cell}. Mend its formula, or type the value."
+            yield f"{self.where(number, place)}: cell {column_letters(place)}{number} holds {fault}"
+
+
+def column_letters(place: int) -> str:
+    return (column_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
 
 def read_sheet(source: Any, recognise: Recognise, *, name: str, folder: Path = Path(), header: int = 0) -> Sheet:
     """`source` is a path, `book.xlsx#Sheet!A1:F40`, a DataFrame or a list of dicts; `name` stands in for a file's.
@@ -78,102 +97,50 @@ def read_sheet(source: Any, recognise: Recognise, *, name: str, folder: Path = P
     if hasattr(source, "columns") and hasattr(source, "itertuples"):
         frame = source.reset_index() if any(source.index.names) else source
         frame = frame.astype(object).where(frame.notna(), None)
-        return Sheet(name, list(map(str, frame.columns)), _filled(frame.itertuples(index=False), name), name=name)
+        return Sheet(name, list(map(str, frame.columns)), filled(frame.itertuples(index=False), name), name)
     if isinstance(source, list | tuple):
         records = [row._asdict() if hasattr(row, "_asdict") else row for row in source]
         if all(isinstance(record, Mapping) for record in records):
             keys = list(dict.fromkeys(key for record in records for key in record))
-            rows = _filled((list(map(record.get, keys)) for record in records), name)
-            return Sheet(name, list(map(str, keys)), rows, name=name)
+            return Sheet(name, list(map(str, keys)), filled(([*map(row.get, keys)] for row in records), name), name)
     raise InputError(f"{name}: give a CSV, TSV, xlsx or ods file, a DataFrame, or a list of dicts.")
 
 
-def sheet_in(location: str) -> tuple[str, str]:
-    """The file that `book.xlsx#Sheet!A1:F40` names, and the rest from the # on."""
-    file = found[1] if (found := LOCATION.fullmatch(location)) else location
-    return file, location[len(file) :]
-
-
 def _from_file(location: str, recognise: Recognise, folder: Path, header: int) -> Sheet:
-    file, suffix = sheet_in(location)
-    _, page, cells = found.groups("") if (found := LOCATION.fullmatch(location)) else ("", "", "")
-    path = folder / os.path.expanduser(file)
+    file, tab, cells = found.groups("") if (found := LOCATION.fullmatch(location)) else (location, "", "")
+    path, suffix = folder / os.path.expanduser(file), location.removeprefix(file)
     content, origin = read_bytes(path, limits.TABLE_BYTES), f"{path}{suffix}"
     if content.startswith(b"\xd0\xcf\x11\xe0") or path.suffix.lower() == ".numbers":
         raise InputError(f"{path}: this kind of workbook cannot be read. Save it as xlsx or CSV, with no password.")
     if content.startswith(b"PK\x03\x04"):
-        from sim.inputs.files.workbooks import opened
+        from sim.inputs.files.workbooks import read_tab
 
-        with opened(content, re.sub("^'(.*)'$", r"\1", page), path) as grid:
-            rows = _filled(_within(cells, grid.rows), origin)
-        sheet = _as_shown(_under_header(origin, rows, recognise, header), grid, recognise)
+        grid, rows = read_tab(content, re.sub("^'(.*)'$", r"\1", tab), path)
+        sheet = _as_shown(_under_header(origin, _within(cells, rows), recognise, header), grid, recognise)
     else:
-        text, encoding = decoded(content, path)
-        # Spreadsheets hide a line such as "sep=;", so it is not counted as a row.
-        declared = re.match(r'"?sep=([^"\n])"?[^\n]*\n', text, re.I)
-        text = text[declared.end() :] if declared else text
-        separator = declared[1] if declared else max(SEPARATORS, key=lambda each: _fit(text, each, recognise))
-        rows = _filled(_within(cells, _split(text, separator, origin)), origin)
+        text = decode(content, path)
+        declared = DECLARED.match(text)
+        text, separator = (text[declared.end() :], declared[1]) if declared else (text, _separator(text, recognise))
+        rows = _within(cells, filled(_split(text, separator, origin), origin))
         commas = separator == ";" or any(re.fullmatch(r"\d+,\d\d?%?", cell.strip()) for _, row in rows for cell in row)
         sheet = replace(_under_header(origin, rows, recognise, header), decimal_commas=commas, separator=separator)
-        if encoding == "cp1252":
+        if b"\0" not in content and "\ufffd" in content.decode(errors="replace"):
             assumed = "It is not UTF-8, so Western European letters were assumed. If any are wrong, save it as UTF-8."
             sheet = sheet.doubting(assumed)
-    return replace(sheet, file=os.path.abspath(path), name=tidy(path.name + suffix, 100))
+    full = os.path.abspath(path)
+    return replace(sheet, name=tidy(path.name + suffix, 100), file=full, location=full + suffix)
 
 
-def _within(cells: str, rows: Iterable[Sequence[Any]]) -> Iterable[Sequence[Any]]:
-    """Cells outside a range such as A1:F40 are blanked, so that the others keep their places."""
-    if not cells:
-        return rows
-    from openpyxl.utils import range_boundaries
-
-    try:
-        left, top, right, bottom = range_boundaries(cells)
-    except ValueError:
-        raise InputError(f"{cells} is not a range of cells. Write it as A1:F40, or as A:F for whole columns.") from None
-    return (
-        [*[""] * (left - 1), *row[left - 1 : right]] if (top or 1) <= number <= (bottom or number) else []
-        for number, row in enumerate(rows, 1)
-    )
-
-
-def _as_shown(sheet: Sheet, grid: Grid, recognise: Recognise) -> Sheet:
-    """A merged cell counts in each row that it covers, and a hidden row is left out."""
-    named = [place for place, heading in enumerate(sheet.header) if heading.strip()]
-    used = [place for place in named if recognise([sheet.header[place]])] or named
-    width, rows = len(sheet.header), {number: list(cells) for number, cells in sheet.rows}
-    # A row with nothing of its own is only the second line of a tall one.
-    own = [number for number, cells in rows.items() if not all(values.is_blank(cells[place]) for place in used)]
-    for top, left, bottom, right in grid.merges:
-        if top not in rows or not 0 <= left < width:
-            continue
-        value = rows[top][left]
-        # Words are merged across columns to give them room, and a number or a tick to stand in each.
-        spreads = not isinstance(value, str) or value.strip().casefold() in values.YES
-        places = range(left, min(right + 1, width) if spreads else left + 1)
-        for number in own[bisect.bisect_left(own, top) : bisect.bisect_right(own, bottom)]:
-            rows[number][places.start : places.stop] = [value] * len(places)
-    if hidden := [number for number in rows if number in grid.hidden_rows]:
-        if len(hidden) == len(rows):
-            raise InputError(f"{sheet.origin}: every row is hidden or filtered out. Show those that count.")
-        sheet = sheet.doubting(f"Left out as hidden or filtered: {rows_named(hidden)}. Show a row to have it count.")
-    return replace(sheet, rows=list(rows.items()), overlong=()).without(hidden)
-
-
-def _fit(text: str, separator: str, recognise: Recognise) -> tuple[int, int, int]:
-    """The most wanted columns that a separator finds in an early line, and how many lines it gives one same width.
-
-    `csv.Sniffer` will not do: it fails on a title above the header, and on rows of unequal length.
-    """
-    lines = [line for line in text[:200_000].split("\n") if line.strip()][: limits.HEADER_ROWS]
-    try:
-        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
-    except csv.Error:
-        return 0, 0, 0
-    widths = collections.Counter(len(row) for row in rows if len(row) > 1)
-    commonest = max(((count, width) for width, count in widths.items()), default=(0, 0))
-    return max((recognise(row[: limits.COLUMNS]) for row in rows), default=0), *commonest
+def _separator(text: str, recognise: Recognise) -> str:
+    """The header's, of those that most lines have. The sniffer gets one line, since it fails on ragged rows."""
+    unquoted = re.sub('"[^"]*"|\'', lambda part: re.sub(f"[{SEPARATORS}\n\"']", " ", part[0]), text[:200_000])
+    lines = [line for line in unquoted.split("\n") if line.strip(f" {SEPARATORS}")][: limits.HEADER_ROWS] or [""]
+    counts = {sign: sum(sign in line for line in lines) for sign in SEPARATORS}
+    common = "".join(sign for sign in SEPARATORS if 2 * counts[sign] > max(counts.values())) or ","
+    place = _likeliest_header([re.split(f"[{common}]", line)[: limits.COLUMNS] for line in lines], recognise)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = ["\t"]  # and otherwise the commonest
+    return sniffer.sniff(lines[place], common).delimiter if set(lines[place]) & set(common) else ","
 
 
 def _split(text: str, separator: str, origin: str) -> Iterator[list[str]]:
@@ -193,18 +160,16 @@ def _split(text: str, separator: str, origin: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _filled(rows: Iterable[Sequence[Any]], origin: str) -> Numbered:
-    kept: Numbered = []
-    cells = 0
-    for number, row in enumerate(rows, 1):
-        cells += len(row)
-        if len(kept) > limits.ROWS or cells > limits.CELLS or number > 10 * limits.ROWS:
-            raise InputError(f"{origin}: over the limit of {limits.ROWS:,} rows or {limits.CELLS:,} cells.")
-        if not all(map(values.is_blank, row[limits.COLUMNS :])):
-            raise InputError(f"{origin}, row {number}: over the limit of {limits.COLUMNS} columns.")
-        if not all(map(values.is_blank, row)):
-            kept.append((number, row[: limits.COLUMNS]))
-    return kept
+def _within(cells: str, rows: Numbered) -> Numbered:
+    """Cells outside a range such as A1:F40 are blanked, so that the others keep their places."""
+    if not cells:
+        return rows
+    from openpyxl.utils import column_index_from_string
+
+    left, right = map(column_index_from_string, re.findall("[A-Za-z]+", cells))
+    top, bottom = (int(re.sub(r"\D", "", end) or 0) for end in cells.split(":"))
+    inside = [(number, row[left - 1 : right]) for number, row in rows if top <= number <= (bottom or number)]
+    return [(number, [*[""] * (left - 1), *row]) for number, row in inside if not all(map(values.is_blank, row))]
 
 
 def _under_header(origin: str, rows: Numbered, recognise: Recognise, stated: int) -> Sheet:
@@ -213,22 +178,34 @@ def _under_header(origin: str, rows: Numbered, recognise: Recognise, stated: int
     if stated and (rows := [row for row in rows if row[0] >= stated] or rows)[0][0] != stated:
         raise InputError(f"{origin}: row {stated} is empty, so it cannot be the header. Give its number, from 1.")
     early = [["" if cell is None else str(cell) for cell in row] for _, row in rows[: limits.HEADER_ROWS]]
-    place = 0 if stated else _header_among(early, recognise)
-    header = early[place]
+    place = 0 if stated else _likeliest_header(early, recognise)
+    header, width = early[place], max(len(row) for _, row in rows[place:])
     # Pasting one export under another repeats the header.
     body = [(number, row) for number, row in rows[place + 1 :] if len(header) == 1 or list(row) != list(rows[place][1])]
-    # Sorting a whole sheet can move its header down among the rows.
-    filled = [[cell.strip() for cell in row if cell.strip()] for row in early[: place + 1]]
-    above = [
-        number
-        for (number, _), cells in zip(rows, filled[:-1], strict=False)
-        if len(cells) >= max(2, len(filled[-1]) / 2) and any(map(str.isdigit, cells))
-    ]
-    doubts = (f"Left out, being above the header: {rows_named(above)}.",) if above else ()
     overlong = tuple(number for number, row in body if _is_shifted(row[len(header) - 1 :]))
-    width = max(len(row) for _, row in rows[place:])
     body = [(number, [*row, *[None] * (width - len(row))]) for number, row in body]
-    return Sheet(origin, header + [""] * (width - len(header)), body, doubts=doubts, overlong=overlong)
+    sheet = Sheet(origin, header + [""] * (width - len(header)), body, overlong=overlong)
+    # Sorting a whole sheet can move its header down among the rows.
+    above = [n for n, row in rows[:place] if len(row) >= len(header) and any(map(values.is_number, row))]
+    return sheet.doubting("Left out, being above the header: {}.", above)
+
+
+def _likeliest_header(rows: Sequence[Sequence[str]], recognise: Recognise) -> int:
+    """The place of the first row with the most wanted columns, then words over columns of numbers, then columns.
+
+    A column counts only if half of the rows fill it, so a note beside a card counts for nothing.
+    """
+    taken = [{place for place, cell in enumerate(row) if cell.strip()} for row in rows]
+    counts = collections.Counter(place for places in taken if len(places) > 1 for place in places)
+    columns = {place for place, count in counts.items() if 2 * count >= max(counts.values())}
+    worded = [{place for place, cell in enumerate(row) if any(map(str.isalpha, cell))} for row in rows]
+    numeric = {p for p in columns if 2 * sum(p in words for words in worded if len(words) > 1) <= counts[p]}
+    corner = {min(columns, default=0)}  # it may be blank, over the rows' names
+    likeness = [
+        (recognise(row), len(words & numeric) if len(places) > 1 else 0, len((places | corner) & columns))
+        for row, places, words in zip(rows, taken, worded, strict=True)
+    ]
+    return likeness.index(max(likeness))
 
 
 def _is_shifted(end: Sequence[Any]) -> bool:
@@ -237,19 +214,21 @@ def _is_shifted(end: Sequence[Any]) -> bool:
     return bool(beyond) and (any(beyond) or not values.is_number(end[0]))
 
 
-def _header_among(rows: Sequence[Sequence[str]], recognise: Recognise) -> int:
-    """The first row that names the most wanted columns, then has words over the most columns of numbers, then heads
-    the most columns. A column counts only if half of the rows fill it, so a note beside a card counts for nothing.
-    """
-    filled = [{place: cell.strip() for place, cell in enumerate(row) if cell.strip()} for row in rows]
-    counts = collections.Counter(place for row in filled if len(row) > 1 for place in row)
-    columns = {place for place, count in counts.items() if 2 * count >= max(counts.values())}
-    worded = [{place for place, cell in row.items() if any(map(str.isalpha, cell))} for row in filled]
-    numeric = {p for p in columns if 2 * sum(p in words for words in worded if len(words) > 1) <= counts[p]}
-    corner = {min(columns, default=0)}  # it may be blank, over the rows' names
-
-    def likeness(index: int) -> tuple[int, int, int]:
-        wide = len(filled[index]) > 1
-        return recognise(rows[index]), len(worded[index] & numeric) * wide, len({*filled[index], *corner} & columns)
-
-    return max(range(len(rows)), key=likeness)
+def _as_shown(sheet: Sheet, grid: Grid, recognise: Recognise) -> Sheet:
+    """A merged cell counts in each row that it covers, and a hidden row is left out."""
+    named = [place for place, heading in enumerate(sheet.header) if heading.strip()]
+    rows = {number: list(cells) for number, cells in sheet.rows}
+    # A row with nothing of its own is only the second line of a tall one.
+    own = sorted(rows.keys() - sheet.blank_rows([p for p in named if recognise([sheet.header[p]])] or named))
+    for left, top, right, bottom in (each for each in grid.merges if each[1] in rows and each[0] <= len(sheet.header)):
+        value = rows[top][left - 1]
+        # Words are merged across columns to give them room, and a number or a tick to stand in each.
+        spreads = not isinstance(value, str) or value.strip().casefold() in values.YES
+        right = min(right, len(sheet.header)) if spreads else left
+        for number in own[bisect.bisect_left(own, top) : bisect.bisect_right(own, bottom)]:
+            rows[number][left - 1 : right] = [value] * (right - left + 1)
+    hidden = sorted(rows.keys() & grid.hidden_rows)
+    if hidden and len(hidden) == len(rows):
+        raise InputError(f"{sheet.origin}: every row is hidden or filtered out. Show those that count.")
+    sheet = replace(sheet, rows=list(rows.items()), tab=grid.name, overlong=()).without(hidden)
+    return sheet.doubting("Left out as hidden or filtered: {}. Show a row to have it count.", hidden)

@@ -5,8 +5,6 @@ game's title.
 """
 
 import collections
-import contextlib
-import difflib
 import itertools
 import os
 import re
@@ -17,17 +15,16 @@ from typing import Any
 
 from sim.inputs import limits, values
 from sim.inputs.files import decode, read_bytes
-from sim.inputs.files.sheets import sheet_in
-from sim.inputs.logs.apps import AppLog, read_bg_stats, read_bgg
-from sim.inputs.logs.arithmetic import worked_out
-from sim.inputs.logs.players import Play, in_seat_order
-from sim.inputs.logs.sheets import NO_SOLE_WINNER, PlaySheet
-from sim.inputs.reading import Reading, counted, some, tidy
-from sim.inputs.values import Unreadable
+from sim.inputs.files.sheets import LOCATION
+from sim.inputs.logs.apps import read_bg_stats, read_bgg
+from sim.inputs.logs.players import Play, in_seat_order, worked_out
+from sim.inputs.logs.sheets import EACH, NO_SOLE_WINNER, PlaySheet
+from sim.inputs.reading import Reading, some, tidy
 from sim.inputs.words import folded, heading_key
 from sim.kit.declaring.description import Description
 from sim.kit.declaring.dials import Choice
-from sim.kit.errors import InputError
+from sim.kit.errors import InputError, did_you_mean
+from sim.kit.phrases import counted
 
 Reader = Callable[[Any], Any]
 """Reads one cell of a result column or a dial, or raises Unreadable."""
@@ -50,26 +47,20 @@ class Plays:
     # These may hold people's names.
     ignored: list[str] = field(default_factory=list, repr=False)
     others: list[dict[str, Any]] = field(default_factory=list, repr=False)
-    files: list[tuple[Reading, Mapping[str, str]]] = field(default_factory=list, repr=False)  # with ignored columns
-    _taken: set[str] = field(default_factory=set, repr=False)
+    files: list[Reading] = field(default_factory=list, repr=False)
 
     def column(self, heading: str) -> list[Any] | None:
         """Each kept play's cell under an ignored heading, in any case. None if there is no such heading."""
         spellings = [each for each in self.ignored if heading_key(each) == heading_key(heading)]
-        if not spellings:
-            return None
-        self._taken.add(heading_key(heading))
-        return [next((cells[each] for each in spellings if each in cells), None) for cells in self.others]
+        for reading, spelling in itertools.product(self.files, spellings):
+            reading.ignored.pop(spelling, None)
+        cells = [next((cells[each] for each in spellings if each in cells), None) for cells in self.others]
+        return cells if spellings else None
 
     @property
     def readings(self) -> list[str]:
         """A line for each file, on what was read from it. A heading that `column` gave no longer counts as ignored."""
-        lines = []
-        for reading, spare in self.files:
-            ignored = some(title for heading, title in spare.items() if heading_key(heading) not in self._taken)
-            facts = [*reading.facts, f"ignored: {ignored}"] if ignored else reading.facts
-            lines.append(str(Reading(reading.name, facts, reading.doubts)))
-        return lines
+        return list(map(str, self.files))
 
 
 def _title_key(title: object) -> str:
@@ -101,25 +92,31 @@ class PlayReader:
         if any(heading_key(theirs) == "role" and not ours for theirs, ours in columns.items()):
             self.readers.pop("roles", None)
         # Of a play that both apps have, BG Stats' record is the fuller.
-        for each, log in sorted(logs, key=lambda pair: bool(pair[1] and pair[1].pages)):
+        for each, log in sorted(logs, key=lambda pair: bool(pair[1] and pair[1][0].listing)):
             if log is None:
-                sheet = PlaySheet(each, columns, self.readers, self.game.all_dials)
-                self._take(sheet.plays(self._seats), sheet.reading, sheet.sheet.origin, sheet.ignored())
+                table = PlaySheet(each, columns, self.readers, self.game.all_dials)
+                plays = table.plays(self._seats)
+                self._take(plays, Reading(table.sheet.name, [], table.doubts, table.ignored()), table.sheet.origin)
                 continue
-            reading = Reading(tidy(Path(each).name, 100), doubts=_missing_pages(log, [x for _, x in logs if x]))
-            kept = self._take(log.plays, reading, reading.name, {})
+            reading = Reading(tidy(Path(each).name, 100))
+            kept = self._take(log, reading, reading.name)
             looks = [repr([play.others.get("Date"), *map(row.get, ALIKE)]) for play, row in kept]
-            if log.pages and (twins := sum(look in unsynced for look in looks)):
+            if log and log[0].listing and (twins := sum(look in unsynced for look in looks)):
                 reading.doubts.append(f"BG Stats has the same date and result for {twins:,} of these, and both count.")
             unsynced |= {look for look, (play, _) in zip(looks, kept, strict=True) if play.identities[1:] == ("",)}
-            if any("won" in row for _, row in kept) and not any(p.won for play in log.plays for p in play.players):
+            if any("won" in row for _, row in kept) and not any(p.won for play in log for p in play.players):
                 self.plays.cautions.append(
                     f"Caution: {reading.name} marks no winner in any play, so its plays were all read as losses. "
                     "If wins were not recorded, do not rely on this."
                 )
+        listed = {play.identities[0] or id(play): play.listing for _, log in logs for play in log or () if play.listing}
+        for (_, total), here in collections.Counter(listed.values()).items():
+            if here < total:
+                advice = "Save BoardGameGeek's other pages, and give them all."
+                self.plays.files[-1].doubts.append(f"Only {here:,} of {total:,} plays are here. {advice}")
         return self.plays
 
-    def _take(self, plays: Sequence[Play], reading: Reading, origin: str, spare: Mapping[str, str]) -> list[Any]:
+    def _take(self, plays: Sequence[Play], reading: Reading, origin: str) -> list[Any]:
         """Gives the plays that were kept, each with its row."""
         if len(plays) > limits.ROWS:
             raise InputError(f"{origin}: over the limit of {limits.ROWS:,} plays. Export fewer.")
@@ -140,27 +137,24 @@ class PlayReader:
                 play.others[heading] = token and f"{heading} {known.setdefault(token, len(known) + 1)}"
             self.plays.kept.append((f"{origin}, {play.label}", row))
             self.plays.others.append({key: cell for key, cell in play.others.items() if cell or not play.identities})
-        self.plays.ignored = list(dict.fromkeys(itertools.chain(self.plays.ignored, spare, *self.plays.others)))
+        headings = itertools.chain(self.plays.ignored, reading.ignored, *self.plays.others)
+        self.plays.ignored = list(dict.fromkeys(headings))
         blank, left_out = sum(set(row) <= set(self.game.all_dials) for _, row in kept), len(plays) - len(kept)
         size = counted(len(kept) - blank, "play") + (f", and {left_out:,} left out" if left_out else "")
         taken = some(name for _, row in kept for name in row)
-        facts = [size, blank and f"{blank:,} more with no result", taken and f"used: {taken}"]
-        reading.facts += [str(fact) for fact in facts if fact]
-        near = [f'"{tidy(t, 80)}" ({counted(n, "play")})' for t, n in other_games.most_common() if self._is_near(t)]
-        if near:
+        reading.facts += [size, f"{blank:,} more with no result" if blank else "", taken and f"used: {taken}"]
+        similar = [
+            (title, n) for title, n in other_games.most_common() if did_you_mean(_title_key(title), self._titles)
+        ]
+        if near := [f'"{tidy(title, 80)}" ({counted(n, "play")})' for title, n in similar]:
             advice = "If one is this game, give it as logged_as or --logged-as."
             reading.doubts.append(f"Similar titles were left out: {some(near)}. {advice}")
-        self.plays.files.append((reading, spare))
+        self.plays.files.append(reading)
         return kept
 
     def _is_ours(self, titles: Sequence[str]) -> bool:
         """A title matches only whole: "7 Wonders Duel" is not "7 Wonders"."""
         return not self._titles.isdisjoint(map(_title_key, titles))
-
-    def _is_near(self, title: str) -> bool:
-        key = _title_key(title)
-        within = any(f" {ours} " in f" {key} " or (len(key) > 3 and f" {key} " in f" {ours} ") for ours in self._titles)
-        return within or bool(difflib.get_close_matches(key, self._titles, cutoff=0.8))
 
     def _row(self, play: Play) -> dict[str, Any]:
         # BG Stats may split one of BoardGameGeek's plays into several, so within it only its own identity counts.
@@ -172,27 +166,22 @@ class PlayReader:
         ending = self._of_rivals(play) if "winner" in self.readers else self._of_a_team(play)
         cells = play.cells | (self._variant(play) if play.identities else {}) | ending
         row: dict[str, Any] = {}
-        for name, cell in ((name, cell) for name, cell in cells.items() if name in self.readers):
-            if name in ("scores", "roles"):
-                with contextlib.suppress(LeftOut):  # the play's winner still counts
-                    row[name] = tuple(self._cell(name, each) for each in cell)
-                self.plays.remarks[f"had {name} that could not be read"] += name not in row
-            elif not values.is_blank(cell):
-                # Scores still count where the winner is given by a name that stands nowhere else.
-                with contextlib.suppress(
-                    *[LeftOut] if name in ("winner", "winning_role") and "scores" in cells else []
-                ):
-                    row[name] = self._cell(name, cell)
+        remarks = self.plays.remarks
+        for name, cell in (each for each in cells.items() if each[0] in self.readers and not values.is_blank(each[1])):
+            try:
+                row[name] = tuple(self._cell(name, each) for each in cell) if name in EACH else self._cell(name, cell)
+            except LeftOut:  # a winner counts without scores or roles, and scores count without a winner
+                if name in EACH:
+                    remarks[f"had {name} that could not be read"] += 1
+                elif name not in ("winner", "winning_role") or "scores" not in cells:
+                    raise
         if "winners" in cells and row.keys() & {"scores", "roles"}:
             row["winners"] = cells["winners"]
-        remarks = self.plays.remarks
         remarks["stood for several plays but gave one result, and so count once"] += play.repeats > 1
-        remarks["marked a winner, which says nothing without seats, scores or roles"] += (
-            "winners" in cells and not row.keys() & {"winner", "winners"}
-        )
-        remarks['had scores, but the game has no column "score" for each seat'] += (
-            "scores" in cells.keys() - self.readers
-        )
+        if "winners" in cells and not row.keys() & {"winner", "winners"}:
+            remarks["marked a winner, which says nothing without seats, scores or roles"] += 1
+        if "scores" in cells and "scores" not in self.readers:
+            remarks['had scores, but the game has no column "score" for each seat'] += 1
         remarks["had an expansion that the model lacks"] += not all(map(self._is_ours, play.expansions))
         return row
 
@@ -239,22 +228,13 @@ class PlayReader:
         value = worked_out(cell) if "score" in name else None
         try:
             return self.readers[name](cell if value is None else value)
-        except (Unreadable, InputError):
+        except (values.Unreadable, InputError):
             raise LeftOut(f"its {name} cannot be read, or is out of range") from None
 
 
-def _missing_pages(log: AppLog, logs: Sequence[AppLog]) -> list[str]:
-    """Said with the first of the pages of one list."""
-    same = [page for page in logs if page.pages == log.pages]
-    here = len({play.identities[0] or id(play) for page in same for play in page.plays})
-    if not log.pages or log is not same[0] or here >= log.pages[1]:
-        return []
-    return [f"Only {here:,} of {log.pages[1]:,} plays are here. Save BoardGameGeek's other pages, and give them all."]
-
-
-def _from_an_app(source: Any) -> AppLog | None:
+def _from_an_app(source: Any) -> list[Play] | None:
     """The plays of a JSON or XML file, known by its first character; None for a table."""
-    if not isinstance(source, str | os.PathLike) or sheet_in(os.fspath(source))[1]:
+    if not isinstance(source, str | os.PathLike) or LOCATION.fullmatch(os.fspath(source)):
         return None
     path = Path(source).expanduser()
     content = read_bytes(path, limits.LOG_BYTES)

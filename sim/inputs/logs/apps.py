@@ -4,8 +4,7 @@ import html
 import re
 import zlib
 from pathlib import Path
-from typing import Any, NamedTuple
-from xml.etree.ElementTree import ParseError
+from typing import Any
 
 from defusedxml import DefusedXmlException, ElementTree
 
@@ -15,16 +14,7 @@ from sim.inputs.logs.players import Play, Player, whole
 from sim.inputs.reading import tidy
 from sim.kit.errors import InputError
 
-EXCLUDING = {
-    "ignored": "marked as ignored",
-    "incomplete": "marked as incomplete",
-    "nowinstats": "marked as not counting in statistics",
-}
-
-
-class AppLog(NamedTuple):
-    plays: list[Play]
-    pages: tuple[int, int] | None = None  # at BoardGameGeek: a token of the account, and its plays on all pages
+EXCLUDING = {"ignored": "ignored", "incomplete": "incomplete", "nowinstats": "not counting in statistics"}
 
 
 def _token(*names: object) -> int:
@@ -56,12 +46,12 @@ def _play(number: int, record: Any, players: list[Player], group: int, **more: A
     cells = {"players": len(players) or None, "minutes": minutes, "seconds": minutes and 60 * minutes, "rounds": rounds}
     place = _token(record.get("locationRefId") or record.get("location"))
     others = {"Date": date, "Rating": _count(record.get("rating")), "Location": place, "Group": group}
-    excluded = next((reason for mark, reason in EXCLUDING.items() if _flag(record.get(mark))), "")
+    excluded = next((f"marked as {reason}" for mark, reason in EXCLUDING.items() if _flag(record.get(mark))), "")
     label = f"play {number} of {date}" if date else f"play {number}"
     return Play(label, cells=cells, others=others, players=players, excluded=excluded, **more)
 
 
-def read_bg_stats(text: str, path: Path) -> AppLog:
+def read_bg_stats(text: str, path: Path) -> list[Play]:
     export = parse_json(text, path)
     if not isinstance(export, dict) or not all(isinstance(export.get(key), list) for key in ("games", "plays")):
         raise InputError(f'{path}: this is not a BG Stats export, which has the lists "games" and "plays".')
@@ -80,10 +70,10 @@ def read_bg_stats(text: str, path: Path) -> AppLog:
         plays.append(last := _play(number, play, players, group, titles=titles, expansions=expansions))
         last.identities = _text(play.get("uuid")), _text(play.get("bggId")).lstrip("0")
         last.board, last.comment = _text(play.get("board")), _text(play.get("comments"))
-    return AppLog(plays)
+    return plays
 
 
-def read_bgg(text: str, path: Path) -> AppLog:
+def read_bgg(text: str, path: Path) -> list[Play]:
     if not re.search(r"<plays\b", text[:5000]):
         # Its errors come as XML, as a piece of a web page, or as a line of text.
         said = re.search(r"""message=["']([^<>]*?)["']\s*/?>|(?:^|>)\s*([^<>\s][^<>]*)""", text[:5000])
@@ -93,8 +83,9 @@ def read_bgg(text: str, path: Path) -> AppLog:
         root, plays = ElementTree.fromstring(text, forbid_dtd=True), []
     except DefusedXmlException:
         raise InputError(f"{path}: it declares a document type, which a list of plays never does.") from None
-    except (ParseError, ValueError) as error:
+    except (ElementTree.ParseError, ValueError) as error:
         raise InputError(f"{path}: this is not valid XML ({error}). Save it again, one page to a file.") from None
+    listing = _token(root.get("userid") or root.get("username")), _count(root.get("total")) or 0
     for number, play in enumerate(root.iter("play"), 1):
         people, players = list(play.iter("player")), []
         for each in people:
@@ -102,7 +93,7 @@ def read_bgg(text: str, path: Path) -> AppLog:
             players.append(Player(each.get("score"), _flag(each.get("win")), seat, each.get("color")))
         titles = [_text(item.get(key)) for item in play.iter("item") for key in ("name", "objectid")]
         group = _token(*(each.get("name") or each.get("username") for each in people))
-        plays.append(last := _play(number, play, players, group, titles=titles))
+        plays.append(last := _play(number, play, players, group, titles=titles, listing=listing))
         last.comment = _text(play.findtext("comments"))
         last.identities, last.repeats = [_text(play.get("id")).lstrip("0")], _count(play.get("quantity")) or 1
-    return AppLog(plays, (_token(root.get("userid") or root.get("username")), _count(root.get("total")) or 0))
+    return plays

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from simpleeval import InvalidExpression, simple_eval
+
 from sim.inputs import values
+
+_SIGNS = str.maketrans({"×": "*", "x": "*", "X": "*", "÷": "/", "−": "-", "–": "-", ",": "."})
+_SUM = re.compile(r"(?=.*[\d)] *[-+*])[-+*/()=\d. ]{3,200}", re.ASCII)  # with no other sign, 8/10 is a mark out of ten
+_NO_SUM = re.compile(r"^\d{4}-\d\d-\d\d$|^\d\d?-\d\d?-\d{4}$|\*\*|//|\.\d{3}")  # a date, a power, or thousands
 
 
 class Player(NamedTuple):
@@ -31,12 +37,25 @@ class Play:
     board: str = ""
     comment: str = ""
     repeats: int = 1
+    listing: tuple[int, int] | None = None  # at BoardGameGeek: a token of the account, and its plays on all pages
 
 
 def whole(cell: Any) -> int | None:
     """The number in 2, "2nd" or "P2"."""
     found = re.fullmatch(r"[^\W\d]{0,9} ?(\d{1,3})(?:\.0|\.|st|nd|rd|th)?", values.shown(cell)[1:-1].strip())
     return int(found[1]) if found else None
+
+
+def worked_out(typed: object) -> float | None:
+    """The value of a score such as 3+4; None for anything else, a plain number too. In 3+4=7 both sides must agree."""
+    text = typed.translate(_SIGNS).strip().strip("=") if isinstance(typed, str) else ""
+    if not _SUM.fullmatch(text) or _NO_SUM.search(text):
+        return None
+    try:
+        sides = {round(float(simple_eval(side.strip())), 9) for side in text.split("=")}
+    except (InvalidExpression, SyntaxError, TypeError, ArithmeticError):
+        return None
+    return sides.pop() if len(sides) == 1 else None
 
 
 def in_seat_order(players: Sequence[Player]) -> tuple[list[Player], bool]:

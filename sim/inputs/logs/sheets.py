@@ -1,17 +1,19 @@
 """The plays in a table, which has a row for each play or for each player. No message quotes a cell."""
 
+import collections
+import itertools
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sim.inputs import durations, values
-from sim.inputs.files.sheets import read_sheet
+from sim.inputs.files.sheets import SHIFTED, read_sheet
 from sim.inputs.logs.players import Play, Player, whole
-from sim.inputs.reading import Reading, counted
 from sim.inputs.tables import summaries
 from sim.inputs.words import folded, heading_key, vocabulary
 from sim.kit.errors import did_you_mean, refuse
+from sim.kit.phrases import counted
 
 SYNONYMS = {"playercount": "players", "numberofplayers": "players", "win": "won", "points": "score"}
 FOR_RIVALS = {"score": "scores", "points": "scores", "vp": "scores", "winner'sscore": "winning_score"}
@@ -29,21 +31,25 @@ PARTS = {
     "rank": vocabulary("rank, place, placement, finish, platz, rang"),
 }  # fmt: skip
 NO_NAMES = vocabulary(
-    "final, total, score, points, vp, time, length, duration, minutes, seconds, rounds, turns, players, build, fun,"
-    "rating, difficulty, age, ages, number, no, level, notes, note, comment, comments, of, count, art, mood, location,"
-    "variant, rules, strategy, punkte, dauer, faction, role"
-).union(*PARTS.values())
+    "final, total, score, points, vp, time, length, duration, minutes, seconds, rounds, turns, players, fun, rating,"
+    "difficulty, age, ages, level, notes, note, comment, comments, location, variant, rules, strategy, faction, role"
+)
 WON = vocabulary("w, won, win, winner, victory, success, sieg, gewonnen, gagné, victoire, victoria, ganado, vittoria")
 LOST = vocabulary(
     "l, lost, loss, lose, loser, defeat, fail, failed, failure, niederlage, verloren, perdu, défaite, derrota, perdido,"
     "sconfitta"
 )
-MOST = 0.8  # the share of plays that must bear a reading out; the rest may have slips
+EACH = ("scores", "roles", "player")  # a play has one for each player
+MARKS = ("result", "winner", "outcome")  # columns that may say whether a row won
 NO_SOLE_WINNER = -1
 
-_DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}\b|\d\d?\.? [^\W\d]{3,9}\b")
 _PLAY_NUMBER = re.compile(r"\s*(game|play|g)?[\W\d]*", re.I)
-_OF_A_SEAT = re.compile(r"(?:p|player)?[1-9]([a-z]+)|([a-z]+?)(?:p|player)?[1-9]")  # "P1 score", "Faction 2"
+_OF_A_SEAT = re.compile(r"(?:p|player)?[1-9]([a-z]*)|([a-z]+?)(?:p|player)?[1-9]")  # "P1 score", "Faction 2"
+
+
+def _part(heading: str) -> str:
+    word = re.sub(" (id|no|nr|number)$", "", folded(heading))
+    return next((part for part in PARTS if word in PARTS[part]), "")
 
 
 def _won_or_lost(cell: Any) -> Any:
@@ -57,104 +63,101 @@ def _key(cell: Any) -> str:
 
 
 def _most(truths: Sequence[bool]) -> bool:
-    return bool(truths) and sum(truths) >= MOST * len(truths)
+    """Whether four in five bear a reading out. The rest may have slips."""
+    return bool(truths) and sum(truths) >= 0.8 * len(truths)
 
 
 class PlaySheet:
-    """`names` are the result columns and dials that a log may give, and `dials` those of them that are dials."""
+    """`names` are the result columns and dials that a log may give, and `dials` those of them that are dials.
 
-    def __init__(self, source: Any, columns: Mapping[str, Any], names: Collection[str], dials: Collection[str]) -> None:
+    `columns` has the places of the columns for each meaning: one of the `names`, "game", or one of the PARTS.
+    """
+
+    def __init__(self, source: Any, mapping: Mapping[str, Any], names: Collection[str], dials: Collection[str]) -> None:
         self.names, self.dials, self.rivals, known = names, dials, "winner" in names, [*names, "game", *PARTS]
         refuse(
             f'columns: "{ours}" is no result column or dial.{did_you_mean(ours, known)} Map your heading to ours.'
-            for ours in columns.values()
+            for ours in mapping.values()
             if ours and ours not in known
         )
         usual = [*SYNONYMS.items(), *((heading_key(name), name) for name in [*names, "game"]), *FOR_RIVALS.items()]
-        self.meanings = {key: name for key, name in usual if name in known and name not in columns.values()}
-        self.meanings |= {heading_key(theirs): ours for theirs, ours in columns.items()}
+        self.meanings = {key: name for key, name in usual if name in known and name not in mapping.values()}
+        self.meanings |= {heading_key(theirs): ours for theirs, ours in mapping.items()}
         self.sheet = sheet = read_sheet(source, self._recognise, name="plays")
-        self.reading, keys = Reading(sheet.name, doubts=list(sheet.doubts)), list(map(heading_key, sheet.header))
-        refuse(f'{sheet.origin}: there is no column "{c}" to map.' for c in columns if heading_key(c) not in keys)
-        self.places: dict[str, int] = {}
-        self.each: dict[str, list[int]] = {"scores": [], "roles": []}  # columns that are one player's
-        for place, key in enumerate(keys):
-            stem = found[1] or found[2] if (found := _OF_A_SEAT.fullmatch(key)) else ""
-            numbered = self.meanings.get(stem) in self.each and f"{stem}0" not in keys
-            if (name := self.meanings.get(stem if numbered else key)) in self.each:
-                self.each[name].append(place)
-                if numbered or key in map(heading_key, columns):
-                    continue
-            if name and name not in PARTS and (first := self.places.setdefault(name, place)) != place:
-                refuse([f"{sheet.origin}: columns {first + 1} and {place + 1} could both be {name}. Map one of them."])
-        for name in self.each.keys() & self.places.keys():
-            plain = self.places.pop(name)  # beside "Score 1" and "Score 2", a plain "Score" is no player's
-            self.each[name] = [place for place in self.each[name] if place != plain] or [plain]
-        for place in self._headed("result") if "won" in names and "won" not in self.places else ():
-            if _most([type(_won_or_lost(cell)) is bool for cell in sheet.column(place) if not values.is_blank(cell)]):
-                self.places = {name: at for name, at in self.places.items() if at != place} | {"won": place}
-        for unit in set(durations.SECONDS_IN) & set(self.places):
-            times, doubt = durations.as_numbers(sheet.column(self.places[unit]), unit)
-            self.sheet = self.sheet.with_column(self.places[unit], times)
-            self.reading.doubts += [doubt] if doubt else []
-        self.used = {*self.places.values(), *self.each["scores"], *self.each["roles"]}
-
-    def _part(self, heading: str) -> str:
-        """What a column says of a player's row. A heading that the user has mapped is not guessed at."""
-        word, meaning = re.sub(" (id|no|nr|number)$", "", folded(heading)), self.meanings.get(heading_key(heading), "?")
-        guessed = meaning in ("?", "game", "outcome", "winner") or word == "version"
-        return next((part for part in PARTS if part == meaning or (guessed and word in PARTS[part])), "")
-
-    def _headed(self, part: str) -> list[int]:
-        places = (place for place, heading in enumerate(self.sheet.header) if self._part(heading) == part)
-        return [place for place in places if any(map(_key, self.sheet.column(place)))]
+        keys, self.columns = list(map(heading_key, sheet.header)), collections.defaultdict[str, list[int]](list)
+        refuse(f'{sheet.origin}: there is no column "{c}" to map.' for c in mapping if heading_key(c) not in keys)
+        by_seat = {place: name for place, key in enumerate(keys) if (name := self._of_a_seat(key, keys))}
+        for place in sorted(range(len(keys)), key=lambda at: re.sub(r"\D", "", keys[at]) if at in by_seat else ""):
+            # Beside "Score 1" and "Score 2", a plain "Score" is no player's.
+            if (name := by_seat.get(place) or self._meaning(place)) not in by_seat.values() or place in by_seat:
+                self.columns[name].append(place)
+        for name in (name for name in names if self.columns[name][1:] and name not in by_seat.values()):
+            first, second, *_ = self.columns[name]
+            if name not in EACH or (keys[first] != keys[second] and name not in mapping.values()):
+                refuse([f"{sheet.origin}: columns {first + 1} and {second + 1} could both be {name}. Map one of them."])
 
     def _recognise(self, cells: Sequence[str]) -> int:
         known = {key for key in map(heading_key, cells) if key in self.meanings}
-        return len(known) or int(any(self._part(cell) in ("result", "seat") for cell in cells))
+        return len(known) or int(any(_part(cell) in ("result", "seat") for cell in cells))
+
+    def _of_a_seat(self, key: str, keys: Collection[str]) -> str:
+        """What a heading such as "P1 score" gives. Beside "score_0", "score_1" is a result column's own name."""
+        stem = found[1] or found[2] or "player" if (found := _OF_A_SEAT.fullmatch(key)) else ""
+        name = self.meanings.get(stem) or _part(stem)
+        return name if self.rivals and name in EACH and f"{stem}0" not in keys else ""
+
+    def _meaning(self, place: int) -> str:
+        heading, cells = self.sheet.header[place], [cell for cell in self.sheet.column(place) if _key(cell)]
+        meaning = self.meanings.get(heading_key(heading), _part(heading) if cells else "")
+        if meaning == "game" and all(_PLAY_NUMBER.fullmatch(str(cell)) for cell in cells):
+            return "play"  # under "Game", some write the title and others the play's number
+        lacks_won = "won" in self.names and "won" not in map(self.meanings.get, map(heading_key, self.sheet.header))
+        if meaning in MARKS and lacks_won and _most([type(_won_or_lost(cell)) is bool for cell in cells]):
+            return "won"
+        return meaning or ""
 
     def plays(self, seats: int | None) -> list[Play]:
         """`seats` is the number of players in a play that does not give it."""
-        counting = sorted(self.used - {self.places.get("game")})
-        verdicts = summaries.among_plays(self.sheet, counting) if self.sheet.rows else {}
-        totals = [number for number in verdicts if verdicts[number] == summaries.LEFT_OUT]
-        self.reading.doubts += summaries.remarks(verdicts, of="plays")
-        self.sheet = sheet = self.sheet.without(totals)
-        self.cells = [sheet.column(place) for place in range(len(sheet.header))]
+        sheet, used = self.sheet, [place for name in self.names for place in self.columns[name]]
+        self.places = {name: at for name in (*self.names, "game") if name not in EACH for at in self.columns[name]}
+        for unit in durations.SECONDS_IN.keys() & self.places.keys():
+            times, remark = durations.as_numbers(sheet.column(self.places[unit]), unit)
+            sheet = sheet.with_column(self.places[unit], times).doubting(remark)
+        totals = summaries.among_plays(sheet, used) if sheet.rows else []
+        self.sheet = sheet = sheet.without(totals).doubting(summaries.LEFT_OUT, totals)
+        self.cells, self.doubts = [sheet.column(place) for place in range(len(sheet.header))], list(sheet.doubts)
         self.keys = [list(map(_key, column)) for column in self.cells]
-        self.persons = [*self._headed("player"), *self.each["roles"]]
-        runs, wins = self._by_player() if sheet.rows else ([], [])
-        if not counting and not runs:
+        runs, wins = self._by_player()
+        if not used and not runs:
             advice = 'Map yours, as in columns={"Final": "score"} or --column Final=score.'
             refuse([f"{sheet.origin}: no heading names a result column or a dial ({', '.join(self.names)}). {advice}"])
-        for name, (place,) in ((name, places) for name, places in self.each.items() if len(places) == 1 and not runs):
-            if (key := heading_key(sheet.header[place])) in self.names:
+        for name in [each for each in ("scores", "roles") if len(self.columns[each]) == 1 and not runs]:
+            if (key := heading_key(sheet.header[place := self.columns[name].pop()])) in self.names:
                 self.places[key] = place
             else:
                 advice = f"If it is the winner's, map it to winning_{name[:-1]}."
-                self.reading.doubts.append(f"A single {name[:-1]} for a play was not used. {advice}")
-        self.spare = {sheet.header[place].strip() or f"column {place + 1}": place for place in sheet.spare(self.used)}
+                self.doubts.append(f"A single {name[:-1]} for a play was not used. {advice}")
+        grouping = ("play", "player", "seat", "wins") if runs else ()
+        used += [place for name in ("game", *grouping) for place in self.columns[name]]
+        self.spare = {sheet.header[place].strip() or f"column {place + 1}": place for place in sheet.spare(used)}
         plays = [self._play(run, wins, bool(runs)) for run in runs or [[index] for index in range(len(sheet.rows))]]
-        self.reading.doubts += [*_read_wins(plays), *_read_winners(plays, seats, "winning_role" in self.names)]
+        self.doubts += [*_read_wins(plays), *_read_winners(plays, seats, "winning_role" in self.names)]
         return plays + [Play(f"row {number}", excluded="a row of totals or averages") for number in totals]
 
     def ignored(self) -> dict[str, str]:
-        """How to call each unused column. Scores or roles may be headed by people's names, so those are numbered."""
-        unusual = [at for name, at in self.spare.items() if set(re.findall(r"[^\W\d]{2,}", folded(name))) - NO_NAMES]
-        terse = [at for at in unusual if not any(" " in str(cell).strip() for cell in self.cells[at])]
-        words = set(self.keys[terse[0]]) - values.YES - values.NO if len(terse) == 1 else ()
-        hidden = [] if any(re.search(r"[^\W\d]{2}", word) for word in words) else terse
-        return {h: f"column {at + 1}" if at in hidden else self.sheet.title(at) for h, at in self.spare.items()}
+        """What to call each unused column. Any heading but the usual ones may be a person's name, so it is numbered."""
+        usual = {heading for heading in self.spare if _part(heading) or folded(heading) in NO_NAMES}
+        return {h: self.sheet.title(at) if h in usual else f"column {at + 1}" for h, at in self.spare.items()}
 
-    def _runs(self, marks: Sequence[int], person: int | None, *, scattered: bool) -> list[list[int]]:
-        """A play ends where its date or number changes, it has all its players, or a player comes again."""
+    def _runs(self, marks: Sequence[int], person: Sequence[int]) -> list[list[int]]:
+        """Rows with the same date and number are one play, until it has all its players or a player comes again."""
         runs, latest, mark = list[list[int]](), dict[tuple[str, ...], list[int]](), ("",) * len(marks)
         for index in range(len(self.sheet.rows)):
             # People fill in the date and the play's number on its first row only.
-            last, mark = mark, tuple(self.keys[p][index] or before for p, before in zip(marks, mark, strict=True))
-            run, who = latest.get(mark, []), "" if person is None else self.keys[person][index]
-            again = who and person is not None and any(self.keys[person][other] == who for other in run[-20:])
-            if not run or (mark != last and not scattered) or again or len(run) == self._size(run):
+            mark = tuple(self.keys[place][index] or before for place, before in zip(marks, mark, strict=True))
+            run = latest.get(mark, [])
+            again = any(self.keys[at][index] == self.keys[at][other] != "" for at in person for other in run[-20:])
+            if not run or again or len(run) == self._size(run):
                 runs.append(run := [])
             latest[mark] = run
             run.append(index)
@@ -169,47 +172,41 @@ class PlaySheet:
     def _by_player(self) -> tuple[list[list[int]], list[bool]]:
         """The rows of each play and whether each row won, if rows that share a play's number or date are its players.
 
-        They are if they are as many as the play says, and they have one result, a winner among them or rivals' scores.
+        They are if they differ, are as many as the play says, and have one result, a winner or rivals' scores.
         """
-        numbered = [p for p in self._headed("play") if len(set(self.keys[p])) > 1 and re.search(r"\d", self.keys[p][0])]
-        dated = [place for place, cells in enumerate(self.cells) if _DATE.match(str(cells[0]))]
-        marks = sorted({*self._headed("play"), *self._headed("occasion"), *set(dated) - self.used})
-        person = next(iter([*self._headed("player"), *self._headed("seat"), *self.each["roles"][:1]]), None)
-        if (person is None and not numbered and not (marks and "players" in self.places)) or self.each["scores"][1:]:
+        at = self.columns
+        marks, person = at["play"] + at["occasion"], (at["player"] + at["seat"] + at["roles"])[:1]
+        if not (person or at["play"] or (marks and at["players"])) or any(at[name][1:] for name in ("scores", "roles")):
             return [], []
-        runs = self._runs(marks, person, scattered=bool(numbered) and person is not None)
-        shared, sizes = [run for run in runs if len(run) > 1], [len(r) == self._size(r) for r in runs if self._size(r)]
-        if 4 * sum(map(len, shared)) < len(self.sheet.rows) or 2 * sum(sizes) < len(sizes):
+        runs = self._runs(marks, person)
+        shared = [run for run in runs if not all(self._agree(place, run) for place in range(len(self.keys)))]
+        sizes = [len(run) == self._size(run) for run in runs if self._size(run)]
+        if not shared or 4 * sum(map(len, shared)) < len(self.sheet.rows) or 2 * sum(sizes) < len(sizes):
             return [], []
         results = {name: place for name, place in self.places.items() if name not in (*self.dials, "game")}
         own = [name for name, place in results.items() if not _most([self._agree(place, run) for run in shared])]
-        place, wins = self._wins(shared) if self.rivals else (-1, [])
-        rivalry = self.rivals and (wins or (person is not None and (numbered or (marks and self.each["scores"]))))
-        # Under a heading of any other name, players are known by differing within each play.
-        spare = self.sheet.spare([*self.used, *marks])
-        known = numbered or person is not None or any(not any(self._agree(p, run) for run in shared) for p in spare)
-        one_result = len(own) < (len(results) if self.rivals else 1) and (marks or sizes)
-        fewest = 4 if set(results) == {"won"} and not sizes else 2  # a few wins and losses agree by chance
-        if not rivalry and not (known and one_result and len(runs) >= fewest):
+        at["wins"], wins = self._wins(shared) if self.rivals else ([], [])
+        rivalry = self.rivals and (wins or (person and (at["play"] or (marks and at["scores"]))))
+        telling = sizes or (marks and len(runs) >= (4 if set(results) == {"won"} else 2))  # wins often agree by chance
+        if not rivalry and not (telling and len(own) < (len(results) if self.rivals else 1)):
             advice = "If a row is one player's, add the columns Play, with a number for each play, and Player."
-            self.reading.doubts.append(f"Each row was counted as a play. {advice}")
+            self.doubts.append(f"Each row was counted as a play. {advice}")
             return [], []
         rows = f"{len(self.sheet.rows):,} rows were read as {counted(len(runs), 'play')}"
-        self.reading.doubts.append(f"It has a row for each player, so {rows}.")
-        if unused := [name for name in own if results[name] != place]:
-            self.reading.doubts.append(f"Not used, since each player has their own: {', '.join(unused)}.")
-        self.places = {name: at for name, at in self.places.items() if name not in own and at != place}
-        self.used |= {place, *numbered, *self._headed("player"), *self._headed("seat")} - {-1}
+        self.doubts.append(f"It has a row for each player, so {rows}.")
+        if unused := [name for name in own if results[name] not in at["wins"]]:
+            self.doubts.append(f"Not used, since each player has their own: {', '.join(unused)}.")
+        self.places = {name: p for name, p in self.places.items() if name not in own and p not in at["wins"]}
         return runs, wins
 
-    def _wins(self, runs: Sequence[Sequence[int]]) -> tuple[int, list[bool]]:
-        """The column that marks some rows of each play as its winners', and those marks."""
-        for place in [*self._headed("result"), *(ranks := self._headed("rank"))]:
-            wins = [whole(key) == 1 if place in ranks else key in values.YES for key in self.keys[place]]
-            readable = place in ranks or set(self.keys[place]) <= values.YES | values.NO | {"draw", "tie"}
+    def _wins(self, runs: Sequence[Sequence[int]]) -> tuple[list[int], list[bool]]:
+        """The column, if any, that marks some rows of each play as its winners', and those marks."""
+        for name, place in [(mark, at) for mark in (*MARKS, "rank") for at in self.columns[mark]]:
+            wins = [whole(key) == 1 if name == "rank" else key in values.YES for key in self.keys[place]]
+            readable = name == "rank" or set(self.keys[place]) <= values.YES | values.NO | {"draw", "tie"}
             if readable and 2 * sum(0 < sum(wins[index] for index in run) < len(run) for run in runs) > len(runs):
-                return place, wins
-        return -1, []
+                return [place], wins
+        return [], []
 
     def _play(self, run: Sequence[int], wins: Sequence[bool], grouped: bool) -> Play:
         play = Play(f"row {self.sheet.rows[run[0]][0]}")
@@ -221,35 +218,27 @@ class PlaySheet:
         for heading, cells in ((heading, filled[place]) for heading, place in self.spare.items() if filled[place]):
             mean = sum(map(values.number_or_nan, cells)) / len(cells)  # each player may give a rating
             play.others[heading] = cells[0] if math.isnan(mean) or self._agree(self.spare[heading], run) else mean
-        # Under "Game", some write the title and others the play's number.
-        if isinstance(title := play.cells.pop("game", None), str) and not _PLAY_NUMBER.fullmatch(title):
-            play.titles = [title]
-        if grouped:
-            play.cells["players"] = play.cells.get("players") or len(run)
-            seat = [place for place, heading in enumerate(self.sheet.header) if self._part(heading) == "seat"]
-            for index in run if self.rivals else ():
-                score, role, at = (self.cells[p[0]][index] if p else None for p in (*self.each.values(), seat))
-                play.players = [*play.players, Player(score, bool(wins and wins[index]), whole(at), role)]
-        for name, places in self.each.items():
-            if len(cells := [cell for place in places for cell in filled[place]]) > 1 and not grouped:
-                play.cells |= {name: cells, "players": play.cells.get("players") or len(cells)}
-        self._name_the_winner(play, run)
+        if title := play.cells.pop("game", None):
+            play.titles = [str(title)]
+        players = self._players(run, wins, _key(play.cells.get("winner")), grouped) if self.rivals else []
+        if grouped or len(players) > 1:
+            play.players, play.cells["players"] = players, play.cells.get("players") or len(players or run)
+            if any(player.won for player in players):
+                play.cells.pop("winner", None)
         if any(self.sheet.rows[index][0] in self.sheet.overlong for index in run):
-            play.excluded = "it has more cells than the header; quote cells that hold the separator"
+            play.excluded = SHIFTED
         return play
 
-    def _name_the_winner(self, play: Play, run: Sequence[int]) -> None:
-        """A winner may be the name in one of the play's rows, or under "Player 2"."""
-        winner, header = _key(play.cells.get("winner")), list(map(heading_key, self.sheet.header))
-        if not any(map(str.isalpha, winner)):
-            return
-        won = [any(self.keys[place][index] == winner for place in self.persons) for index in run]
-        if play.players and any(won):
-            play.players = [player._replace(won=wins) for player, wins in zip(play.players, won, strict=True)]
-            del play.cells["winner"]
-        for place, key in enumerate(header):
-            if (seat := re.fullmatch(r"(?:p|player)([1-9])", key)) and self.keys[place][run[0]] == winner:
-                play.cells["winner"] = f"P{seat[1]}"
+    def _players(self, run: Sequence[int], wins: Sequence[bool], winner: str, grouped: bool) -> list[Player]:
+        """Rivals: one in each of a play's rows, or in each seat's columns of its only row. `winner` may be a name."""
+        columns = [self.columns[name][: 1 if grouped else None] for name in (*EACH, "seat")]
+        entries, players = ([self.cells[at][index] for at in each for index in run] for each in columns), list[Player]()
+        for number, (score, role, name, seat) in enumerate(itertools.zip_longest(*entries)):
+            named = any(map(str.isalpha, winner)) and winner in (_key(name), grouped and _key(role))
+            if grouped or any(map(_key, (score, role, name))):
+                won = named or bool(wins and wins[run[number]])
+                players.append(Player(score, won, whole(seat) if grouped else len(players), role))
+        return players
 
 
 def _read_wins(plays: Sequence[Play]) -> list[str]:

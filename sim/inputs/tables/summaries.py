@@ -2,14 +2,13 @@
 
 import collections
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from sim.inputs import values
 from sim.inputs.files.sheets import Sheet
-from sim.inputs.reading import rows_named
 from sim.inputs.words import folded, vocabulary
 
 TOTALS = vocabulary(
@@ -25,30 +24,23 @@ WORDS = TOTALS | vocabulary(
     "std, stdev, deviation, variance, rate, durchschnitt, schnitt, mittel, mittelwert, ø, moyenne, médiane, media,"
     "promedio, mediana, gemiddelde, gemiddeld, medel, snitt, keskiarvo, średnia, průměr, átlag, среднее, 平均, 평균"
 )
-NAMES = vocabulary("max, min, best, all, alle, som, soma, suma")  # also of people and cards
-MOST_AT_AN_END = 20  # summary rows above or below a log
-LARGE = 10  # small numbers add up by chance, but seldom to this much in several columns
-LEFT_OUT, REFUSED, DOUBTED = "left out", "refused", "doubted"
+PLAIN_WORDS = WORDS - vocabulary("max, min, best, all, alle, som, soma, suma")  # these also name people and cards
+LARGE = 6  # smaller numbers often add up by chance
+LEFT_OUT = "Left out as totals or averages: {}."
 
 
-def remarks(verdicts: dict[int, str], *, of: str) -> list[str]:
-    forms = {
-        LEFT_OUT: "Left out as totals or averages: {}.",
-        DOUBTED: f"Check {{}}: counted as {of}, but may be totals or averages of other rows.",
-    }
-    rows = {verdict: [number for number in verdicts if verdicts[number] == verdict] for verdict in forms}
-    return [form.format(rows_named(rows[verdict])) for verdict, form in forms.items() if rows[verdict]]
+def _label(*cells: Any) -> str:
+    """The words of the first cell that has any."""
+    texts = (folded(cell.replace("∑", "Σ").replace("⌀", "ø")) for cell in cells if isinstance(cell, str))
+    return next((text for text in texts if re.search(r"[^\W\d]", text)), "")
 
 
-def _label(cell: Any) -> str:
-    return folded(cell.replace("∑", "Σ").replace("⌀", "ø")) if isinstance(cell, str) else ""
+def _marked(labels: Sequence[str]) -> Any:
+    """Which labels have a word for a summary."""
+    return np.array([not WORDS.isdisjoint([label, *label.split()]) for label in labels], bool)
 
 
-def _suggests_a_summary(label: str) -> bool:
-    return not WORDS.isdisjoint([label, *label.split()])
-
-
-def _numbers(sheet: Sheet, places: Sequence[int]) -> Any:
+def _numbers(sheet: Sheet, places: Collection[int]) -> Any:
     columns = [[values.number_or_nan(cell, sheet.decimal_commas) for cell in sheet.column(place)] for place in places]
     return np.array(columns, float).reshape(len(places), len(sheet.rows)).T
 
@@ -57,78 +49,69 @@ def _sums_up(row: Any, block: Any, *, copies: int | None = None, statistics: boo
     """Whether each number of a row is the sum of a column of the block or, with `statistics`, its mean or the like."""
     weights = np.nan_to_num(block[:, copies], nan=1) if copies is not None else np.ones(len(block))
     agreeing = []
-    for place, (value, column) in enumerate(zip(row, block.T, strict=True)):
-        known, slack = column[~np.isnan(column)], 1e-6
-        found = [known.sum(), weights.sum() if place == copies else np.nansum(column * weights)]
+    for place in np.flatnonzero(~np.isnan(row)):
+        known, slack = block[:, place][~np.isnan(block[:, place])], 1e-6
+        found = [known.sum(), weights.sum() if place == copies else np.nansum(block[:, place] * weights)]
         if statistics and len(known) > 1:
             found += [known.mean(), known.max(), known.min(), np.median(known), len(known), known.std(ddof=1)]
-            slack += 0.5 * 10.0 ** -len(f"{value:.6f}".rstrip("0").partition(".")[2])  # it is shown rounded
-        agreeing += [] if np.isnan(value) else [any(abs(value - each) <= slack for each in found)]
+            slack += 0.5 * 10.0 ** -len(f"{row[place]:.6f}".rstrip("0").partition(".")[2])  # it is shown rounded
+        agreeing.append(any(abs(row[place] - each) <= slack for each in found))
     return bool(len(block) and np.nan_to_num(row).any() and all(agreeing))
 
 
 def among_components(
-    sheet: Sheet, numeric: Sequence[int], worded: Collection[int], name: int, copies: int
-) -> dict[int, str]:
-    """A verdict for the number of each suspect row. The arguments are places of columns, or -1 for an absent one."""
-    numbers, verdicts = _numbers(sheet, numeric), dict[int, str]()
-    counted_by = numeric.index(copies) if copies in numeric else None
-    words = [{p: _label(c) for p, c in enumerate(cells) if re.search(r"[^\W\d]", _label(c))} for _, cells in sheet.rows]
-    labels = [row.get(name) or next(iter(row.values()), "") for row in words]
-    marked = np.array([_suggests_a_summary(label) for label in labels], bool)
-    usual = {place for place in worded if place != name and sum(place in row for row in words) >= len(words) - 1}
-    real, start = np.ones(len(labels), bool), 0
-    for index, ((number, cells), label) in enumerate(zip(sheet.rows, labels, strict=True)):
-        nameless = name >= 0 and values.is_blank(cells[name])
-        lacking = not usual <= set(words[index])  # a word that every other row has
-        if not (marked[index] or nameless or lacking or index in (0, len(labels) - 1)):
+    sheet: Sheet, places: Mapping[str, int], numeric: Mapping[str, int], name: str
+) -> tuple[Sheet, list[str]]:
+    """The sheet without its summaries, and a message for each row that is too like one to be played.
+
+    `places` has the columns in use, and `numeric` those of numbers. The column `name` has the rows' labels.
+    """
+    numbers, copies = _numbers(sheet, numeric.values()), [*numeric].index("copies") if "copies" in numeric else None
+    labels = [_label(cells[places.get(name, 0)], *cells) for _, cells in sheet.rows]
+    # A bare row has no words but its label.
+    bare = [sum(bool(_label(cells[at])) for at in places.values()) <= 1 for _, cells in sheet.rows]
+    marked, real, start = _marked(labels), np.ones(len(labels), bool), 0
+    sure, likely, possible = [], [], []
+    for index, ((number, cells), label, row) in enumerate(zip(sheet.rows, labels, numbers, strict=True)):
+        labelled = marked[index] or (name in places and values.is_blank(cells[places[name]]))
+        if not labelled and 0 < index < len(labels) - 1:
             continue
-        # It may sum all the rows above, those since the last summary or, if there are none, those below.
-        row, below, above = numbers[index], numbers[index + 1 :], numbers[:index][real[:index]]
-        blocks = [above, numbers[start:index]]
-        if start == index:
-            blocks += [below[~marked[index + 1 :]], below[: np.append(marked[index + 1 :], True).argmax()]]
-        summed = max((len(block) for block in blocks if _sums_up(row, block, copies=counted_by)), default=0)
-        bare = len(set(words[index]) & set(worded)) <= 1
-        if label in TOTALS:
-            agrees = summed or any(((np.nansum(block, axis=0) == row) & (row != 0)).any() for block in blocks)
-            verdict = LEFT_OUT if agrees else REFUSED if bare or index == len(labels) - 1 else ""
-        elif bare and (marked[index] or nameless) and summed >= 2:
-            verdict = LEFT_OUT
-        elif bare and marked[index] and any(_sums_up(row, block, statistics=True) for block in blocks):
-            verdict = LEFT_OUT if lacking or label in WORDS - NAMES else DOUBTED
-        elif summed >= 2 and (bare or np.nanmax(row) > LARGE / 2):
-            unlikely = lacking or (summed * np.count_nonzero(row > 0) >= 8 and np.count_nonzero(row > 0) > 1)
-            verdict = REFUSED if bare and unlikely and np.nanmax(row) >= LARGE / (1 + lacking) else DOUBTED
-        else:
-            verdict = DOUBTED if marked[index] and lacking else ""
-        verdicts |= {number: verdict} if verdict else {}
-        if verdict in (LEFT_OUT, REFUSED):
+        # It may sum up all the rows above, those since the last summary or, if there are none, those below.
+        below = numbers[index + 1 :][~marked[index + 1 :]]
+        blocks = [numbers[:index][real[:index]], numbers[start:index] if start < index else below]
+        sums = any(_sums_up(row, block, copies=copies) for block in blocks if len(block) > 1)
+        averages = label in PLAIN_WORDS and any(_sums_up(row, block, statistics=True) for block in blocks)
+        totals = label in TOTALS and (sums or any((np.nansum(block, axis=0) == row)[row > 0].any() for block in blocks))
+        if totals or (bare[index] and labelled and (sums or averages)):
+            sure.append(number)
             real[index], start = False, index + 1
-    return verdicts
+        elif bare[index] and (label in TOTALS or (sums and sum(bare) == 1 and np.nanmax(row) >= LARGE)):
+            likely.append(number)
+        elif label in TOTALS or (sums and (bare[index] or np.nanmax(row) >= LARGE)):
+            possible.append(number)
+    sheet = sheet.doubting("Check {}: counted as part of the game, but may be totals of other rows.", possible)
+    refusal = "this looks like a row of totals. Delete it. If it is a component, give it another name or place."
+    problems = [f"{sheet.origin}, row {number}: {refusal}" for number in likely]
+    return sheet.without(sure + likely).doubting(LEFT_OUT, sure), problems
 
 
-def among_plays(sheet: Sheet, used: Sequence[int]) -> dict[int, str]:
-    """A player may be called Max and a table's skill "average", so a word alone is seldom enough."""
-    firsts = [next((p, c) for p, c in enumerate(cells) if not values.is_blank(c)) for _, cells in sheet.rows]
-    lead, labels = min(place for place, _ in firsts), [_label(cell) for _, cell in firsts]
-    worded, repeats = list(map(_suggests_a_summary, labels)), collections.Counter(labels)
-    # In a first column of dates or numbers, a word or a blank stands out.
-    dated = np.array([place == lead and bool(re.search(r"\d", values.shown(cell))) for place, cell in firsts])
-    undated = ~dated & (2 * dated.sum() > worded.count(False) and lead not in used)
-    numbers, verdicts = _numbers(sheet, used), dict[int, str]()
-    plays = np.flatnonzero(~(undated | worded))
-    for index in np.flatnonzero(undated | worded).tolist():
-        label, number = labels[index], sheet.rows[index][0]
-        at_an_end = (
-            not (len(plays) and plays[0] < index < plays[-1]) and min(index, len(labels) - index) < MOST_AT_AN_END
-        )
-        if label in TOTALS or (worded[index] and undated[index] and (firsts[index][0] == lead or at_an_end)):
-            verdicts[number] = LEFT_OUT
-        elif at_an_end and (undated[index] or repeats[label] == 1):
-            row, block = numbers[index], numbers[plays]
-            if _sums_up(row, block, statistics=bool(label)) or np.allclose(row, block.mean(axis=0), atol=0.05):
-                plain = len(label.split()) <= 2 and NAMES.isdisjoint(label.split())
-                beside = verdicts.get(sheet.rows[index - 1][0]) == LEFT_OUT
-                verdicts[number] = LEFT_OUT if undated[index] or plain or beside else DOUBTED
-    return verdicts
+def among_plays(sheet: Sheet, used: Sequence[int]) -> list[int]:
+    """The numbers of a log's summaries. A player may be called Max, so a word alone is not enough.
+
+    A summary has two of these: a word for one, no date or number where plays have theirs, and the arithmetic.
+    """
+    lead = min(sheet.spare([]))
+    labels = [_label(next(cell for cell in cells if not values.is_blank(cell))) for _, cells in sheet.rows]
+    worded = _marked(labels)
+    dated = np.array([bool(re.search(r"\d", values.shown(cell))) for cell in sheet.column(lead)])
+    undated = ~dated & (2 * dated.sum() > (~worded).sum() and lead not in used)
+    numbers, plays, repeats = _numbers(sheet, used), np.flatnonzero(~(undated | worded)), collections.Counter(labels)
+    found = (worded & undated) | np.array([label in TOTALS for label in labels])
+    ends = [*range(plays[0])[:20], *range(plays[-1] + 1, len(labels))[:20]] if len(plays) else []
+    for index in ends:
+        named = repeats[labels[index]] == 1 and (labels[index] in PLAIN_WORDS or found[index - 1])
+        row, block = numbers[index], numbers[plays]
+        if undated[index] or named:
+            is_mean = np.allclose(row, block.mean(axis=0), atol=0.05)
+            found[index] |= is_mean or _sums_up(row, block, statistics=bool(labels[index]))
+    return [sheet.rows[index][0] for index in np.flatnonzero(found)]

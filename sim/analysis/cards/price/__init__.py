@@ -63,7 +63,7 @@ class PriceList(Finding):
         named = zip(dial.row_names(rows), rows.numbers, rows, strict=True)
         numbers = {number: getattr(row, self._column) for name, number, row in named if name in priced}
         sheet, place = edited_sheet(rows, dial, self._column, numbers)
-        if not write_copy(rows, sheet, place, numbers, target):
+        if not write_copy(sheet, place, numbers, target):
             columns = [map(as_number, sheet.column(each)) for each in range(len(sheet.header))]
             frame = pd.DataFrame(zip(*columns, strict=True), columns=sheet.header, dtype=object)
             write_tables({self._table: frame}, target)

@@ -6,8 +6,7 @@ from sim.analysis.changes.sweep.measure import SweptGrid
 from sim.analysis.core.differences import largest, sign
 from sim.analysis.core.settings import setting_in_words
 from sim.analysis.core.wording import at_most, cautions, meaning, method, small_print, subject, take_care, unfinished
-from sim.inputs.reading import counted
-from sim.kit.phrases import capital
+from sim.kit.phrases import capital, counted
 
 
 def sentence(grid: SweptGrid) -> str:

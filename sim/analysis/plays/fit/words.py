@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from sim.analysis.core.wording import cautions, small_print, take_care
 from sim.analysis.plays.fit.measure import Estimation
 from sim.analysis.plays.observations import log_notes
-from sim.inputs.reading import counted
-from sim.kit.phrases import listed, rounded
+from sim.kit.phrases import counted, listed, rounded
 
 WIDER = 1.25  # a range over the worlds is worth saying if it is this much wider
 

@@ -11,7 +11,7 @@ import numpy as np
 from sim.analysis.plays.observations import LIKE_A_GROUP, LIKE_A_VERSION
 from sim.inputs import values
 from sim.inputs.logs import Plays
-from sim.inputs.tables import heading_key
+from sim.inputs.words import heading_key
 
 MOSTLY = 0.8  # of a column's filled cells must be numbers
 LIKE_A_COUNTER = re.compile(

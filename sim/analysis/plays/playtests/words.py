@@ -9,9 +9,8 @@ from sim.analysis.plays.observations import log_notes
 from sim.analysis.plays.playtests.measure import Row, Versions
 from sim.execution.metrics import Metric
 from sim.inputs.logs import Plays
-from sim.inputs.reading import counted
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, listed
+from sim.kit.phrases import capital, counted, listed
 
 MOST_SAID = 3
 TOO_MANY = 1000  # plays of each version

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from sim.analysis.core.differences import largest, sign
 from sim.analysis.core.wording import at_most, cautions, meaning, method, small_print, subject, take_care, unfinished
 from sim.analysis.strength.ladder.measure import Ladder, Rung
-from sim.inputs.reading import counted
-from sim.kit.phrases import capital, listed
+from sim.kit.phrases import capital, counted, listed
 
 TOO_WIDE = 0.05  # a lead that may be this large is unknown: in a rate, or as a share of any other figure
 
