@@ -103,6 +103,7 @@ class Model:
         sums = np.zeros((3, len(self._paces)))
         gradients.add_up_inputs(decisions.ctypes.data, len(decisions), sums)
         share, mean, square = sums / len(decisions)
+        share = np.minimum(share, 1)  # two of a game's values may have one name
         spread = np.sqrt(np.maximum(square - mean * mean, 0))
         boost = 1 / np.maximum(spread, SPREAD_IF_RARE + (SPREAD_IF_ALWAYS - SPREAD_IF_RARE) * share)
         boost *= min(1.0, np.sqrt(FEW_FEATURES / max(((boost * spread) ** 2).sum(), 1)))

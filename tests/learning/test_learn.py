@@ -230,6 +230,12 @@ def test_compiled_and_openspiel_games_are_learned(game):
 
 
 @pytest.mark.slow
+def test_a_view_may_have_a_field_called_seat(tmp_path):
+    learn(sim.Scenario("cradle", players=1), 40).save(file := tmp_path / "player.npz")
+    assert np.isfinite(np.load(file)["weights"]).all()
+
+
+@pytest.mark.slow
 def test_the_command_saves_a_player_that_other_commands_take(tmp_path):
     game = str(FIXTURES / "players" / "market.py")
     made = boardsim("learn", game, "--games", "200", "--seed", "1", "--save", "p.npz", "--json", cwd=tmp_path)

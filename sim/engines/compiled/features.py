@@ -317,7 +317,7 @@ class LearnedSeat:
         assert spec.player
         self.records = spec.records
         self._layout, self._memory = _layout_of(game), Memory(spec.player)
-        fixed = [*named_number("seat", seat), *features_of_settings(plan, seat)]
+        fixed = [*named_number("deciding seat", seat), *features_of_settings(plan, seat)]
         self._fixed_names, first = [name for name, _ in fixed], len(self._layout.names)
         self._tables = {
             "features": np.concatenate(
