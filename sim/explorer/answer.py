@@ -103,8 +103,9 @@ def answer(now: Games, start: Games | None, name: str, count: int, seed: int) ->
         sides.insert(0, _side(START, start.plan, start.first(count), then))
         sentence += _change(*sides)
     own = next((aim for aim in aims if aim.metric.name == metric.name), None)
-    standings = [_standing(plan, aim, tally, named=aim is not own) for aim in ([own] if own else aims[:1])]
-    if sides[-1].seats and not own:
+    named = not own or bool(sides[-1].seats)  # "That" would be unclear after another sentence
+    standings = [_standing(plan, aim, tally, named=named) for aim in ([own] if own else aims[:1])]
+    if sides[-1].seats:
         standings.insert(0, _among_seats(sides[-1]))
     detail = small_print(
         f"{metric.say(sides[-1].estimate)} at 95%, from {count:,} games played by {plan.policy_names}, seed {seed}.",

@@ -25,13 +25,22 @@ FULL = (
 
 
 class _Page(TornadoVoilaHandler):  # type: ignore[misc]
+    def get_login_url(self) -> str:
+        """Tornado asks for this when a visitor has no token. There is no page to send them to."""
+        raise tornado.web.HTTPError(403)
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        if status_code == 403:
+            self._refuse(403, *NO_TOKEN)
+        else:
+            super().write_error(status_code, **details)
+
+    @tornado.web.authenticated
     async def get(self, path: str | None = None) -> None:
         opening: set[Any] = self.settings.setdefault("pages_opening", set())
-        if not self.current_user:
-            self._refuse(403, *NO_TOKEN)
-        elif path:
+        if path:
             raise tornado.web.HTTPError(404)
-        elif not await self._has_room(opening):
+        if not await self._has_room(opening):
             self._refuse(503, *FULL)
         else:
             # A page counts from now, though its kernel is listed only by the time that it has something to send.

@@ -57,7 +57,7 @@ def board_of(plan: Plan, events: pd.DataFrame, turn: int | None = None) -> bytes
             text.set_fontsize(zoom * float(text.get_fontsize()))
             if isinstance(text, Annotation) and text.anncoords == "offset points":
                 text.xyann = zoom * text.xyann[0], zoom * text.xyann[1]
-        return picture_of(figure)
+        return picture_of(figure, cropped=True)
 
 
 @dataclass(frozen=True)

@@ -109,12 +109,12 @@ class Finding:
         return {"text/plain": self._sentence, "text/html": self._page(figure, remark), FINDING_TYPE: data}
 
 
-def picture_of(figure: Figure, kind: str = "png", dpi: int = 150) -> bytes:
+def picture_of(figure: Figure, kind: str = "png", dpi: int = 150, *, cropped: bool = False) -> bytes:
     from sim.kit import glyphs
 
     picture = io.BytesIO()
     with glyphs.no_warning_for_each_letter():
-        figure.savefig(picture, format=kind, dpi=dpi, facecolor="white")
+        figure.savefig(picture, format=kind, dpi=dpi, facecolor="white", bbox_inches="tight" if cropped else None)
     return picture.getvalue()
 
 

@@ -180,16 +180,12 @@ def test_a_visitor_moves_dials_uploads_and_sees_saved_sheets_but_runs_and_reads_
 
 
 def test_a_shared_explorer_needs_its_token(tmp_path):
-    with served(tmp_path, "echo", "--host", "127.0.0.1") as address:
+    with served(tmp_path, PYTHON_PIG, "--host", "127.0.0.1") as address:
         bare, _, token = address.partition("?token=")
         assert len(token) >= 32
         for refused in (bare, f"{bare}?token={token[::-1]}", f"{bare}login"):
             page = fetched(refused)
-            assert (page.startswith("refused with 403"), "whole address" in page, "password" in page) == (
-                True,
-                True,
-                False,
-            )
+            assert (page[:16], "whole address" in page, "password" in page) == ("refused with 403", True, False)
         assert "kernelId" in fetched(address)
 
 
