@@ -69,6 +69,11 @@ def served(folder, *arguments, games=60):
         yield address
 
 
+def visit(page, address):
+    page.set_default_timeout(400_000)  # each page starts a Python, which is slow on a busy machine
+    page.goto(address, wait_until="commit")
+
+
 def open_tab(page, title):
     page.locator(".lm-TabBar-tab", has_text=title).click()
 
@@ -126,7 +131,7 @@ def test_a_visitor_moves_dials_uploads_and_sees_saved_sheets_but_runs_and_reads_
     (tmp_path / "s.toml").write_text('game = "echo"\npolicy = "mine.py:patient"\n[set]\ntreasures = "t.csv"')
     with served(tmp_path, "s.toml", "--metric", "score") as address, browser_page(1280, 720) as (page, requests):
         assert address.startswith("http://127.0.0.1:")
-        page.goto(address, wait_until="commit")
+        visit(page, address)
         current = page.locator(ANSWER)
         current.filter(has_text="The score averages").wait_for()
         chart = page.locator("img.widget-image:not(.boardsim-old)").first
@@ -191,7 +196,7 @@ def test_a_shared_explorer_needs_its_token(tmp_path):
 
 def test_only_so_many_pages_are_open_and_one_that_closes_makes_room(tmp_path):
     with serving(tmp_path, PYTHON_PIG, "--pages", "1") as (address, server), browser_page(1280, 720) as (page, _):
-        page.goto(address, wait_until="commit")
+        visit(page, address)
         page.locator(ANSWER).wait_for()
         assert fetched(address).startswith("refused with 503")
         assert len(psutil.Process(server.pid).children()) == 1
@@ -204,8 +209,7 @@ def test_the_dragon_is_found_priced_and_brought_into_line(tmp_path):
     folder, arguments = tmp_path / "duel", ("scenario.toml", "--seed", "1")
     before = {file: file.read_bytes() for file in folder.iterdir()}
     with served(folder, *arguments, games=200) as address, browser_page(1280, 800) as (page, requests):
-        page.set_default_timeout(400_000)
-        page.goto(address, wait_until="commit")
+        visit(page, address)
         open_tab(page, "Sheets")
         press(page, "Rank them")
         dragon = page.locator("tbody tr", has=page.get_by_label("cost of Dragon"))
@@ -229,7 +233,7 @@ def test_the_dragon_is_found_priced_and_brought_into_line(tmp_path):
 
 def test_a_game_is_played_by_hand_on_a_phone_through_a_reload_until_the_server_stops(tmp_path):
     with serving(starter(tmp_path), "scenario.toml") as (address, server), browser_page(390, 800) as (page, _):
-        page.goto(address, wait_until="commit")
+        visit(page, address)
         type_into(page, "Rounds", "4")
         open_tab(page, "Sheets")
         type_into(page, "points of Farmer", "3")
