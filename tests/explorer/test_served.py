@@ -149,7 +149,7 @@ def test_a_visitor_moves_dials_uploads_and_sees_saved_sheets_but_runs_and_reads_
         current.filter(has_text="The score averages 0").wait_for()
 
         open_tab(page, "Sheets")
-        press(page, "Treasure")
+        press(page, "Treasure tiles")
         page.get_by_text("t.csv: 1 row").wait_for()
         # The same file twice, and then one that is longer than a message to the kernel may be.
         (tmp_path / "up.csv").write_text(TILES.format(20))
