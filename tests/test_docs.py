@@ -8,6 +8,7 @@ import shlex
 import shutil
 
 import matplotlib
+import nbformat
 import pytest
 
 import sim
@@ -77,6 +78,17 @@ def test_commands_run(page, folder):
                 assert done.returncode == 0, f"{line}: {done.stderr}"
                 printed += done.stdout
         assert_prints(printed, shown)
+
+
+@pytest.mark.slow
+def test_the_worked_case_finds_what_it_says(folder, monkeypatch):
+    """Its cells hold the assertions."""
+    monkeypatch.chdir(folder / "docs" / "examples")
+    names = {}
+    for cell in nbformat.read("mending_night_market.ipynb", 4).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    assert names["mended"] != names["market"]
 
 
 def test_example_files_are_valid(folder):
