@@ -33,9 +33,11 @@ docs: .venv/.installed
 	$(BIN)/python docs/tables.py
 	$(BIN)/python docs/reference.py
 
+# A NumPy that supports Python 3.11 has no wheel for 3.15, so there pip picks the versions.
 pins: .venv/.dev
 	{ echo '# The versions that the tests ran with. "make pins" writes this file.'; \
-	  $(BIN)/pip list --format=freeze --exclude boardsim --exclude pip --exclude setuptools; } > constraints.txt
+	  $(BIN)/pip list --format=freeze --exclude boardsim --exclude pip --exclude setuptools \
+	  | sed 's/$$/; python_version < "3.15"/'; } > constraints.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "boardsim needs Python 3.11 or later: make PYTHON=python3.11")'

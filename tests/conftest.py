@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -8,6 +10,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+HAS_OPENSPIEL = sys.version_info < (3, 15)  # as in the dev extra
+collect_ignore = [] if HAS_OPENSPIEL else ["engines/test_openspiel.py"]
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
@@ -16,3 +21,5 @@ def pytest_collection_modifyitems(items):
         game = next((name for name in game_names() if name in item.nodeid), None)
         if game and not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(game))
+        if "openspiel" in item.name and not HAS_OPENSPIEL:
+            item.add_marker(pytest.mark.skip("OpenSpiel has no wheel for this Python"))

@@ -32,7 +32,7 @@ def test_every_import_is_declared():
 
 def test_all_that_the_dev_install_needs_is_pinned_within_its_bounds():
     lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
-    pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
+    pins = {canonicalize_name(name): version for name, version in (line.split(";")[0].split("==") for line in lines)}
     wanted = [*PROJECT["dependencies"], *EXTRAS["dev"], *EXTRAS["cluster"], *EXTRAS["openspiel"]]
     waiting, seen = [Requirement(need) for need in wanted], set()
     while waiting:
