@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from sim.engines.chance import FreshChance
 from sim.engines.choosing import engine_for
 from sim.engines.columns import Batch
@@ -24,6 +26,15 @@ from sim.scenario.user_code import engine_digest
 
 Reducer = Callable[[Sequence[Plan], Sequence[Batch]], Any]
 """From the same games under each plan to a figure that `reducers.merged` can add up. It runs on the workers."""
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """The columns of consecutive batches, as one."""
+    if len(batches) == 1:
+        return batches[0]
+    whole = Batch({name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]})
+    whole.first = batches[0].first
+    return whole
 
 
 @dataclass(frozen=True, eq=False)

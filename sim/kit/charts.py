@@ -70,6 +70,18 @@ def axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
     return ax
 
 
+def split_down(ax: Axes, heights: Sequence[float]) -> list[Axes]:
+    """Panels of these heights, one above another, in the place of `ax`, which becomes the first.
+
+    An axes that is no subplot cannot be split, and is given back alone.
+    """
+    if len(heights) < 2 or not (cell := ax.get_subplotspec()):
+        return [ax]
+    grid = cell.subgridspec(len(heights), 1, height_ratios=heights)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(axes(ax.figure.add_subplot(grid[place]), (0, 0)) for place in range(1, len(heights)))]
+
+
 def legend(ax: Axes, handles: Sequence[Any], names: Iterable[object], title: str = "") -> None:
     """A legend beside the axes, where it hides no data."""
     ax.legend(

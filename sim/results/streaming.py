@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sim.engines.columns import Batch, frame_of
 from sim.engines.plan import Plan
 from sim.execution import reducers
@@ -14,6 +12,7 @@ from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.reducers import Tally
 from sim.execution.stopping import play_run
+from sim.execution.work import joined
 from sim.results import storage
 from sim.results.manifest import manifest_of
 from sim.results.result import collect
@@ -44,19 +43,13 @@ def summarise(
     with storage.parquet_writer(out, manifest) as append:
         for part, batch in play_run(executor, plan, precision, _tally_and_rows):
             if waiting and tally.games - waiting[0].first >= ROW_GROUP:
-                append(frame_of(plan.columns, _joined(waiting)))
+                append(frame_of(plan.columns, joined(waiting)))
                 waiting.clear()
             tally.merge(part)
             waiting.append(batch)
-        append(frame_of(plan.columns, _joined(waiting)))
+        append(frame_of(plan.columns, joined(waiting)))
     return manifest(), tally
 
 
 def _tally_and_rows(plans: Sequence[Plan], batches: Sequence[Batch]) -> tuple[Tally, Batch]:
     return Tally(plans[0].columns, batches=batches), batches[0]
-
-
-def _joined(batches: Sequence[Batch]) -> Batch:
-    whole = Batch({name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]})
-    whole.first = batches[0].first
-    return whole

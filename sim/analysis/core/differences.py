@@ -1,9 +1,10 @@
 """Differences between estimates, and which of them are clear. `reducers.Paired` works out every paired one."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import NormalDist
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from sim.execution.metrics import Metric
 from sim.execution.reducers import Measure, Paired
 from sim.kit import intervals
 from sim.kit.intervals import Estimate, Z
+
+K = TypeVar("K")
 
 MOST_VALUES_KEPT = 8_000_000  # over all the variants of one analysis
 POWER = 0.8416  # the normal quantile that gives four chances in five of showing a difference
@@ -102,6 +105,15 @@ class Deals:
 
 def pair_count(variants: int) -> int:
     return variants * (variants - 1) // 2
+
+
+def leads_among(variants: Mapping[K, Deals], comparisons: int) -> dict[tuple[K, K], Estimate]:
+    """Each variant's lead over each, itself included, allowing for so many comparisons."""
+    leads = {(key, key): NO_CHANGE for key in variants}
+    for one, other in itertools.combinations(variants, 2):
+        leads[one, other] = variants[one].lead_over(variants[other], comparisons)
+        leads[other, one] = negated(leads[one, other])
+    return leads
 
 
 def ranks(beats: Sequence[Sequence[bool]]) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sim.analysis.core.settings import named_values, spoken
+from sim.analysis.core.settings import named_values, options_of, spoken
 from sim.engines.choosing import engine_for
 from sim.engines.plan import Plan
 from sim.engines.standings import seat_columns
@@ -107,10 +107,8 @@ def _values_of(plan: Plan, dial: Dial[Any], sheet: str) -> Sequence[Any] | Mappi
     if sheet and isinstance(dial, OneEach | Names):
         rows = zip(_row_names(plan, sheet), plan.values[sheet], strict=True)
         return [name for name, row in rows if getattr(row, "copies", 1)]
-    if isinstance(dial, Choice):
-        return list(dial.options)
-    if isinstance(dial, Switch):
-        return [False, True]
+    if isinstance(dial, Choice | Switch):
+        return options_of(dial)
     if isinstance(dial, Whole) and dial.high - dial.low < MOST_WHOLE_NUMBERS:
         return list(range(dial.low, dial.high + 1))
     raise InputError(

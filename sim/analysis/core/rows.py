@@ -4,12 +4,10 @@ import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
-from sim.execution.work import Work
+from sim.execution.work import Work, joined
 
 
 def played(executor: Executor, runs: Sequence[tuple[tuple[Plan, ...], int, int]]) -> Iterator[list[Batch]]:
@@ -19,14 +17,8 @@ def played(executor: Executor, runs: Sequence[tuple[tuple[Plan, ...], int, int]]
         return
     with contextlib.closing(executor.stream(works)) as stream:
         for _, parts in itertools.groupby(stream, key=lambda part: part[0]):
-            yield [_joined(each) for each in zip(*(batches for _, batches in parts), strict=True)]
+            yield [joined(each) for each in zip(*(batches for _, batches in parts), strict=True)]
 
 
 def _all_rows(_plans: Sequence[Plan], batches: Sequence[Batch]) -> list[Batch]:
     return list(batches)
-
-
-def _joined(parts: Sequence[Batch]) -> Batch:
-    if len(parts) == 1:
-        return parts[0]
-    return Batch({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sim.engines.plan import Plan, PolicySpec
 from sim.inputs.dials import brief, dial_named
-from sim.kit.declaring.dials import Dial
+from sim.kit.declaring.dials import Choice, Dial, Switch
 from sim.kit.declaring.rows import Rows
 from sim.kit.errors import InputError
 from sim.kit.phrases import counted, listed, player
@@ -129,6 +129,10 @@ def named_values(key: str, given: Any) -> tuple[list[Any], list[str]]:
     if isinstance(given, str) or hasattr(given, "columns") or not isinstance(given, Iterable) or not (each := [*given]):
         raise InputError(f'{key}: give a list of values to try, as in {{"{key}": [...]}}, or a dict that names each.')
     return each, []
+
+
+def options_of(dial: Choice | Switch) -> list[Any]:
+    return list(dial.options) if isinstance(dial, Choice) else [False, True]
 
 
 def same_game(a: Scenario, b: Scenario) -> tuple[Plan, Plan]:

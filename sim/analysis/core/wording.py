@@ -1,5 +1,6 @@
 """The words that several analyses use, and the metric that they speak of."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -9,7 +10,7 @@ from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.execution.metrics import Metric, metric_named
 from sim.execution.reducers import Tally
-from sim.kit.phrases import capital, counted, percent, stopped
+from sim.kit.phrases import capital, counted, listed, percent, stopped
 
 MOST_CAUTIONS = 4
 NO_WORLDS = ("none", "hardly any")
@@ -68,6 +69,11 @@ def cautions(plans: Iterable[Plan]) -> str:
 def wins_in_words(share: str, split: bool) -> str:
     """A mean share of the win is a share of games won only if no game was split."""
     return f"has a share of the wins, with draws split, of {share}" if split else f"wins {share} of games"
+
+
+def circle_in_words(names: Sequence[str]) -> str:
+    """As in '"a" beats "b" and "b" beats "a"', for names that each beat the next."""
+    return listed(f'"{one}" beats "{other}"' for one, other in itertools.pairwise((*names, *names[:1])))
 
 
 def share_in_words(share: float) -> str:

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 
 from sim.analysis.core.bands import HIGH, LOW, OPEN
-from sim.analysis.tune.search import WAYS, Way
+from sim.analysis.tune.search import NO_VALUES, WAYS, Way
 from sim.analysis.tune.space import Point
 from sim.analysis.tune.targets import Target
 from sim.analysis.tune.trials import Trial, Trials
@@ -37,7 +37,7 @@ class RobustSearch:
             return self._losses(points, 0)
 
         if not (best := self._best(seen, 0)):
-            raise InputError("No setting in these ranges gives a value for every target. Try other ranges.")
+            raise InputError(NO_VALUES)
         if space.needs_optimiser and len(space.axes) > 2:
             list(itertools.islice(space.evolve(best[0], losses, self.trials.executor.fresh_seed("evolve")), 8))
         best = self._best(self._best(seen, 0)[:10], 1) or best

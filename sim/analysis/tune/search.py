@@ -17,6 +17,7 @@ WAYS = 3
 LINE_STEPS = 16
 MOST_SEARCHING, MOST_CONFIRMING = 64, 128  # games for one setting, as multiples of `games`
 EFFORT, EFFORT_ON_OTHER_WAYS = 20, 8  # games for one stage, likewise
+NO_VALUES = "No setting in these ranges gives a value for every target. Try other ranges."
 SHARES = np.linspace(0, 1, 1001)
 
 
@@ -51,7 +52,7 @@ class Search:
     def ways(self) -> list[Way]:
         """A few different ways, smallest first; or else the setting that comes nearest."""
         if not self._look(self.space.screen()):
-            raise InputError("No setting in these ranges gives a value for every target. Try other ranges.")
+            raise InputError(NO_VALUES)
         found = self._choose()
         if not found:
             self._look(self.space.around(self._best()[0]))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sim.analysis.core.axes import Axis, evolve, values_at
-from sim.analysis.core.settings import dial_behind, is_number, named_values, proper_keys, value_of
+from sim.analysis.core.settings import dial_behind, is_number, named_values, options_of, proper_keys, value_of
 from sim.engines.plan import Plan
 from sim.inputs import values
 from sim.inputs.arguments import argument
@@ -93,8 +93,7 @@ def own_levers(plan: Plan, taken: Collection[str]) -> dict[str, Any]:
         if dial.role != "lever" or name in taken or isinstance(now, tuple):
             continue
         if isinstance(dial, Switch | Choice):
-            options = list(dial.options) if isinstance(dial, Choice) else [False, True]
-            levers[name] = [option for option in options if _is_allowed(plan, name, option)]
+            levers[name] = [option for option in options_of(dial) if _is_allowed(plan, name, option)]
         elif isinstance(dial, Whole | Number):
             least = 3 if isinstance(dial, Whole) else min(1.0, dial.high - dial.low) if not now else 0
             low, high = max(dial.low, now - max(least, abs(now) / 2)), min(dial.high, now + max(least, abs(now)))

@@ -52,11 +52,7 @@ def _draw_plan(ax: Axes, rows: Sequence[Row]) -> None:
 
 def _draw_changes(ax: Axes, rows: Sequence[Row], names: Sequence[str]) -> None:
     """Each number has a scale of its own."""
-    panels = [ax]
-    if len(rows) > 1 and (cell := ax.get_subplotspec()):
-        grid = cell.subgridspec(len(rows), 1)
-        ax.set_subplotspec(grid[0])
-        panels += [charts.axes(ax.figure.add_subplot(grid[at]), (0, 0)) for at in range(1, len(rows))]
+    panels = charts.split_down(ax, [1] * len(rows))
     for panel, row in zip(panels, rows, strict=False):
         label = _wrapped(row.metric) + (" (points)" if row.metric.is_rate else "")
         charts.changes(panel, pd.DataFrame([row.change]).assign(name=label), "name", "", percent=row.metric.is_rate)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.analysis.core.axes import Axis
+from sim.analysis.core.settings import options_of
 from sim.engines.plan import PolicySpec
 from sim.inputs.arguments import argument
 from sim.kit.declaring.dials import Choice, Number, Switch, Whole
@@ -61,7 +62,7 @@ def parameters_of(spec: PolicySpec, asked: str | Sequence[str] | Mapping[str, An
         if isinstance(dial, Switch | Choice):
             if ends is not None:
                 raise InputError(f'The parameter "{name}" is not a number, so it takes no range.')
-            found.options[name] = tuple(dial.options) if isinstance(dial, Choice) else (False, True)
+            found.options[name] = tuple(options_of(dial))
         elif not isinstance(start, int | float):
             raise InputError(f'The parameter "{name}" is not a number, a switch or a choice, so it cannot be tuned.')
         else:

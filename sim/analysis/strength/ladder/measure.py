@@ -1,7 +1,6 @@
 """What `ladder` measures."""
 
 import functools
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sim.analysis.core.contests import Pairing, Yardstick, play
-from sim.analysis.core.differences import NO_CHANGE, negated, pair_count, ranks, sign
+from sim.analysis.core.differences import leads_among, pair_count, ranks, sign
 from sim.analysis.core.doubts import Doubts, doubts_of
 from sim.engines.plan import Plan, PolicySpec
 from sim.execution.executor import Executor
@@ -106,10 +105,7 @@ def climb(base: Plan, rungs: Sequence[Rung], judged_by: Yardstick, search_games:
         pairings |= {rung: replace(pairings[rung], games=slow_games) for rung in searches}
         pairings[rungs[0]] = replace(pairings[rungs[0]], games=max(executor.games, slow_games))
     showings = dict(zip(rungs, play(executor, list(pairings.values())), strict=True))
-    leads = {(rung, rung): NO_CHANGE for rung in rungs}
-    for one, other in itertools.combinations(rungs, 2):
-        leads[one, other] = showings[one].own.lead_over(showings[other].own, pair_count(len(rungs)))
-        leads[other, one] = negated(leads[one, other])
+    leads = leads_among({rung: showing.own for rung, showing in showings.items()}, pair_count(len(rungs)))
     strength = {rung: showing.own.estimate() for rung, showing in showings.items()}
     endings, usual = [showing.endings for showing in showings.values()], showings[rungs[0]].own.measure
     return Ladder(

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import replace
 
 from sim.analysis.core import differences
-from sim.analysis.core.wording import small_print, take_care, unfinished, wins_in_words
+from sim.analysis.core.wording import circle_in_words, small_print, take_care, unfinished, wins_in_words
 from sim.analysis.strength.tournament.measure import RoundRobin
 from sim.kit.phrases import capital, listed, percent, rounded, with_doubt
 
@@ -69,7 +69,7 @@ def _standing(results: RoundRobin) -> str:
     names, beats = results.names, results.beats
     unbeaten = [name for name in names if not any(beats(other, name) for other in names)]
     circle = differences.circle(names, beats)
-    links = listed(f'"{one}" beats "{other}"' for one, other in itertools.pairwise((*circle, *circle[:1])))
+    links = circle_in_words(circle)
     aside = f" Among the rest, some beat each other in a circle: {links}." if circle else ""
     for name in unbeaten:
         if all(beats(name, other) for other in names if other != name):

@@ -30,17 +30,9 @@ def size(found: OverWorlds) -> tuple[float, float]:
 
 def draw(found: OverWorlds, ax: Axes) -> None:
     """The worlds above, and what spreads them below."""
-    metric, spread, given, bars, is_change = (
-        found.metric,
-        found.spread,
-        found.given.estimate,
-        _bars(found),
-        found.is_change,
-    )
-    if len(bars) > 1 and (cell := ax.get_subplotspec()):
-        grid = cell.subgridspec(2, 1, height_ratios=[3.5, len(bars)])
-        ax.set_subplotspec(grid[0])
-        lower = charts.axes(ax.figure.add_subplot(grid[1]), (0, 0))
+    metric, spread, is_change = found.metric, found.spread, found.is_change
+    given, bars = found.given.estimate, _bars(found)
+    for lower in charts.split_down(ax, [3.5, len(bars)])[1:] if len(bars) > 1 else ():
         key = "\n(↑↓: which way more pushes)" if bars["pushes"].any() else ""
         charts.bars(lower, bars, "input", f"Share of the spread{key}")
     scale = 100 if is_change and metric.is_rate else 1
