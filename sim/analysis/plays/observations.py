@@ -4,7 +4,7 @@ import collections
 import functools
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from sim.engines.columns import Batch, ColumnSpec
 from sim.engines.plan import Plan
 from sim.inputs import values
 from sim.inputs.dials import brief, read_dial
-from sim.inputs.logs import Plays, Reader
+from sim.inputs.logs import PlayReader, Plays, Reader
 from sim.inputs.logs.sheets import NO_SOLE_WINNER
 from sim.inputs.words import heading_key
 from sim.kit.declaring.dials import Choice, Table
@@ -63,6 +63,14 @@ def readers_for(plan: Plan, fitted: Sequence[str], others: Sequence[Plan] = ()) 
     return readers
 
 
+def read_log(
+    plays: Any, plans: Sequence[Plan], fitted: Sequence[str], columns: Mapping[str, Any], logged_as: str | int | None
+) -> Plays:
+    """The plays of a game, of which `plans` are the versions. The `fitted` dials are not read."""
+    plan, *others = plans
+    return PlayReader(plan.game, readers_for(plan, fitted, others), logged_as, plan.seats).read(plays, columns)
+
+
 @dataclass(frozen=True)
 class Scale:
     """The cells of one column: one for each value, or ranges that each hold a like number of the real plays."""
@@ -80,7 +88,9 @@ class Scale:
             return "none"
         if self.edges is not None:
             low, high = (-math.inf, *self.edges, math.inf)[cell : cell + 2]
-            return f"up to {high:,.4g}" if cell == 0 else f"over {low:,.4g}" + f" to {high:,.4g}" * (high < math.inf)
+            if cell == 0:
+                return f"up to {high:,.4g}"
+            return f"over {low:,.4g} to {high:,.4g}" if high < math.inf else f"over {low:,.4g}"
         if self.spec.kind == "rate":
             return "yes" if cell else "no"
         return self.spec.labels[cell] if self.spec.kind == "category" else str(cell)
@@ -94,7 +104,7 @@ def _scale(spec: ColumnSpec, seen: Any) -> Scale:
     return Scale(spec, tuple(np.unique(np.quantile(seen, np.arange(1, bins) / bins)).tolist()))
 
 
-def counted(scales: Sequence[Scale], columns: Mapping[str, Any]) -> collections.Counter[tuple[int, ...]]:
+def cell_counts(scales: Sequence[Scale], columns: Mapping[str, Any]) -> collections.Counter[tuple[int, ...]]:
     """How many plays or games fall in each cell."""
     cells = np.column_stack([scale.cells(columns[scale.spec.name]) for scale in scales])
     # Counting one number a game is many times faster than counting rows.
@@ -124,7 +134,7 @@ class Stratum:
         offered, self.scales, pilot = self.scales, [], rivals.completed(self.plan, pilot)
         for scale in offered:
             self.scales.append(scale)
-            if len(self.scales) > 1 and len(counted(self.scales, pilot)) * GAMES_PER_CELL > pilot.size:
+            if len(self.scales) > 1 and len(cell_counts(self.scales, pilot)) * GAMES_PER_CELL > pilot.size:
                 self.scales.pop()
 
 
@@ -207,6 +217,11 @@ def group_numbers(plays: Plays, heading: str | None) -> list[int]:
     keys = [""] * len(plays.kept) if heading is None else keys_under(plays, heading, "group")
     if heading is not None and (unnamed := keys.count("")):
         plays.remarks["name no group, and count as one more"] += unnamed
+    return numbered(keys)
+
+
+def numbered(keys: Sequence[Hashable]) -> list[int]:
+    """Each key as a number from 0, in the order in which they first appear."""
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     return [numbers[key] for key in keys]
 

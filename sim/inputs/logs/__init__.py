@@ -49,17 +49,17 @@ class Plays:
     others: list[dict[str, Any]] = field(default_factory=list, repr=False)
     files: list[Reading] = field(default_factory=list, repr=False)
 
-    def column(self, heading: str) -> list[Any] | None:
+    def column(self, heading: str, *, used: bool = True) -> list[Any] | None:
         """Each kept play's cell under an ignored heading, in any case. None if there is no such heading."""
         spellings = [each for each in self.ignored if heading_key(each) == heading_key(heading)]
-        for reading, spelling in itertools.product(self.files, spellings):
+        for reading, spelling in itertools.product(self.files if used else (), spellings):
             reading.ignored.pop(spelling, None)
         cells = [next((cells[each] for each in spellings if each in cells), None) for cells in self.others]
         return cells if spellings else None
 
     @property
     def readings(self) -> list[str]:
-        """A line for each file, on what was read from it. A heading that `column` gave no longer counts as ignored."""
+        """A line for each file, on what was read from it. A `column` that was `used` no longer counts as ignored."""
         return list(map(str, self.files))
 
 

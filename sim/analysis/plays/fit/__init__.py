@@ -10,13 +10,12 @@ import pandas as pd
 from sim.analysis.core.axes import Axis
 from sim.analysis.plays.fit import chart, measure, words
 from sim.analysis.plays.fit.likelihood import MOST_DIALS
-from sim.analysis.plays.observations import left_out, pooled, readers_for
+from sim.analysis.plays.observations import left_out, pooled, read_log
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.sizing import DefaultGameCount
 from sim.inputs.dials import dial_named, read_single
-from sim.inputs.logs import PlayReader
 from sim.inputs.values import Unreadable
 from sim.kit.declaring.dials import Number, Whole
 from sim.kit.errors import InputError
@@ -100,7 +99,7 @@ def fit(
     plan = plan_of(scenario)
     ranges = _ranges(plan, dials)
     executor = Executor.checked(games, seed, jobs, cluster, plan=plan, variants=50 * len(ranges))
-    log = PlayReader(plan.game, readers_for(plan, list(ranges)), logged_as, plan.seats).read(plays, columns or {})
+    log = read_log(plays, [plan], list(ranges), columns or {}, logged_as)
     found = measure.estimation(plan, log, ranges, group, executor)
     warnings = pooled(plan, log, groups=group is None, ignoring=columns or {})
     sentence, draw = words.sentence(found, warnings, grouped=group is not None), functools.partial(chart.draw, found)

@@ -14,7 +14,7 @@ from sim.analysis.core.axes import Axis
 from sim.analysis.core.rows import played
 from sim.analysis.plays import rivals
 from sim.analysis.plays.fit.surfaces import IN_VIEW, UNSEEN, Surface, first_points
-from sim.analysis.plays.observations import Scale, Stratum, counted
+from sim.analysis.plays.observations import Scale, Stratum, cell_counts
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
@@ -67,7 +67,7 @@ class Likelihood:
                     executor, [((stratum.plan,), executor.fresh_seed("fit", index), self.games[index])]
                 )
                 stratum.narrow(pilot)
-        self.observed = [counted(stratum.scales, stratum.seen) for stratum in strata]
+        self.observed = [cell_counts(stratum.scales, stratum.seen) for stratum in strata]
         self._cells = [(index, cell) for index, seen in enumerate(self.observed) for cell in seen]
         self._plays = np.array([self.observed[index][cell] for index, cell in self._cells], float)
         self._by_group = self._plays_by_group()
@@ -95,7 +95,7 @@ class Likelihood:
         for index, stratum in enumerate(self.strata):
             for group in np.unique(stratum.groups):
                 own = {name: column[stratum.groups == group] for name, column in stratum.seen.items()}
-                for cell, plays in counted(stratum.scales, own).items():
+                for cell, plays in cell_counts(stratum.scales, own).items():
                     rows[group][places[index, cell]] += plays
         return np.array(list(rows.values()))
 
@@ -243,7 +243,7 @@ class Likelihood:
 
 def _by_cell(scales: Sequence[Scale], plans: Sequence[Plan], batches: Sequence[Batch]) -> Counts:
     wanted = {scale.spec.name for scale in scales}
-    return counted(scales, batches[0] if wanted <= set(batches[0]) else rivals.completed(plans[0], batches[0]))
+    return cell_counts(scales, batches[0] if wanted <= set(batches[0]) else rivals.completed(plans[0], batches[0]))
 
 
 def _deviance(plays: Any, simulated: Any, games: int) -> Any:

@@ -8,12 +8,12 @@ import pandas as pd
 
 from sim.analysis.core.settings import same_game
 from sim.analysis.core.wording import small_print
-from sim.analysis.plays.observations import cell_key, left_out, pooled, readers_for
+from sim.analysis.plays.observations import cell_key, left_out, pooled, read_log
 from sim.analysis.plays.playtests import chart, measure, words
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.sizing import DefaultGameCount
-from sim.inputs.logs import PlayReader, Plays
+from sim.inputs.logs import Plays
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
 from sim.scenario.scenario import Scenario
@@ -88,9 +88,7 @@ def playtests(
     if plays is None:
         found = measure.planned(plans, names, metric, executor)
     else:
-        log = PlayReader(plans[0].game, readers_for(plans[0], [], plans[1:]), logged_as, plans[0].seats).read(
-            plays, columns or {}
-        )
+        log = read_log(plays, plans, [], columns or {}, logged_as)
         found = measure.compared(plans, names, log, by, group, list(columns or {}), metric, executor)
         warnings = pooled(plans[0], log, groups=group is None, ignoring=[by, *(columns or {})], rules=False)
     sentence, draw = small_print(words.sentence(found), *warnings), functools.partial(chart.draw, found)

@@ -181,8 +181,7 @@ def _matching(log: Plays, sides: Sequence[Any], plans: Sequence[Plan]) -> tuple[
             unmatched.append(name)
         elif len({key[-1] for key in first | second}) > 1:
             matched, keys = [*matched, name], finer
-    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    return matched, unmatched, np.array([numbers[key] for key in keys])
+    return matched, unmatched, np.array(observations.numbered(keys))
 
 
 def _with_results(plan: Plan, log: Plays, places: Any) -> list[Stratum]:
@@ -209,9 +208,8 @@ def _recorded(strata: Sequence[Stratum], plays: int) -> dict[str, tuple[Metric, 
     for stratum in strata:
         for name, metric in all_metrics(rivals.columns(stratum.plan)).items():
             if not metric.standings and metric.column.name in stratum.seen:
-                found.setdefault(name, (metric, np.full(plays, np.nan)))[1][stratum.groups] = metric.values(
-                    Batch(stratum.seen)
-                )
+                _, values = found.setdefault(name, (metric, np.full(plays, np.nan)))
+                values[stratum.groups] = metric.values(Batch(stratum.seen))
     return found
 
 

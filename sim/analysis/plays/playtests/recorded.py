@@ -31,8 +31,7 @@ def other_numbers(plays: Plays, spared: Collection[str]) -> dict[str, tuple[Any,
         divides = (LIKE_A_GROUP.search(words) or LIKE_A_VERSION.search(words)) and not LIKE_A_MEASURE.search(words)
         if heading_key(heading) in keys or divides or LIKE_A_COUNTER.search(words):
             continue
-        same = [each for each in plays.ignored if heading_key(each) == heading_key(heading)]
-        cells = [next((others[each] for each in same if each in others), None) for others in plays.others]
+        cells = plays.column(heading, used=False) or []
         filled = sum(not values.is_blank(cell) for cell in cells)
         for read in (_number, _yes_or_no):
             numbers = np.array([read(cell) for cell in cells], float)

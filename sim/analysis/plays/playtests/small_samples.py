@@ -107,12 +107,17 @@ def _welch(first: Sample, second: Sample, sizes: Sequence[float], change: float)
         spreads = np.array([ours @ ours, theirs @ theirs]) / freedoms
         # A version whose plays hide their spread takes the other's.
         variances = np.where([hides_spread(ours), hides_spread(theirs)], spreads[::-1], spreads) / sizes
-        freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
-        half = float(special.stdtrit(freedom, 0.975) * math.sqrt(variances.sum()))
+        half = _half_width(variances, freedoms)
     if whole:
         # A count that never varied in so few plays may still be off by one in some.
         half = max(half, Z * Z / (fewer + Z * Z))
     return Estimate(change, change - half, change + half, 0)
+
+
+def _half_width(variances: Any, freedoms: Any) -> float:
+    """Of the 95% interval for a sum of independent means, by Welch and Satterthwaite's degrees of freedom."""
+    freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+    return float(special.stdtrit(freedom, 0.975) * math.sqrt(variances.sum()))
 
 
 def grouped_difference(first: Sample, second: Sample, *, is_rate: bool) -> Estimate:
@@ -137,8 +142,7 @@ def grouped_difference(first: Sample, second: Sample, *, is_rate: bool) -> Estim
     variances = np.array([(len(part) - 1) * part.var() for part in parts])
     if not variances.any():
         return plain
-    freedom = variances.sum() ** 2 / (variances**2 / [len(part) - 1 for part in parts]).sum()
-    half = float(special.stdtrit(freedom, 0.975) * math.sqrt(variances.sum()))
+    half = _half_width(variances, [len(part) - 1 for part in parts])
     low, high = plain.estimate - half, plain.estimate + half
     if is_rate or min(sizes) < len(everyone):
         low, high = min(low, plain.low), max(high, plain.high)
