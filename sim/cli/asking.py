@@ -100,6 +100,11 @@ def as_text(table: Any) -> str:
     return str(table.to_string(index=False, float_format=lambda number: f"{number:z.4g}"))
 
 
+def main_table(finding: Any) -> list[str]:
+    """For `show`: a finding's `table`, without its others."""
+    return [as_text(flat(finding.table))]
+
+
 def asking(*without: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command the options of `Ask`, less those named. They reach it as its first argument."""
     hints = get_type_hints(Ask, include_extras=True)

@@ -59,6 +59,12 @@ def pairs(typed: list[str] | None, flag: str) -> dict[str, str]:
     return found
 
 
+def ranges(typed: list[str] | None) -> dict[str, list[str] | None]:
+    """From options written as NAME or NAME=LOW:HIGH, each name's ends if it has any."""
+    named = (each.partition("=") for each in typed or ())
+    return {name.strip(): ends.split(":") if ends else None for name, _, ends in named}
+
+
 def scenario_from(subject: str, settings: list[str] | None, policies: list[str] | None) -> Scenario:
     from sim.scenario.planning import plan_from
     from sim.scenario.scenario import Scenario, scenario_of

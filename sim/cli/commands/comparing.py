@@ -36,7 +36,7 @@ def _choices(text: str) -> list[str] | dict[str, str]:
     return pairs(parts, "--vary")
 
 
-def steps(key: str, text: str, flag: str = "--vary") -> list[Any] | dict[str, str]:
+def _steps(key: str, text: str, flag: str = "--vary") -> list[Any] | dict[str, str]:
     from sim.analysis.changes.sweep import MOST_CELLS
     from sim.inputs.arguments import argument
 
@@ -54,9 +54,14 @@ def steps(key: str, text: str, flag: str = "--vary") -> list[Any] | dict[str, st
     return [float(f"{low + (high - low) * step / (count - 1):.10g}") for step in range(count)]
 
 
+def grid_from(typed: list[str] | None, flag: str) -> dict[str, Any]:
+    """The values to try for each dial, from options such as --vary DIAL=A,B,C or DIAL=LOW:HIGH:COUNT."""
+    return {key: _steps(key, text, flag) for key, text in pairs(typed, flag).items()}
+
+
 def _lever(key: str, text: str) -> Any:
     ends = _range(text)
-    return steps(key, text) if ends and ends[2:] else ends or _choices(text)
+    return _steps(key, text) if ends and ends[2:] else ends or _choices(text)
 
 
 def _targets(typed: list[str]) -> dict[str, Any]:
@@ -89,7 +94,7 @@ def sweep(
     cache: Annotated[Path | None, option("--cache", "DIR", "Keep finished batches here, to resume from.")] = None,
 ) -> None:
     """Play every combination of some dials' values. It prints one metric; --out and --json give them all."""
-    grid = {key: steps(key, text) for key, text in pairs(vary, "--vary").items()}
+    grid = grid_from(vary, "--vary")
     ask.answer(sim.sweep, ask.scenario(subject), grid, cache=cache, show=lambda swept: [as_text(swept.grid())])
 
 
@@ -140,7 +145,7 @@ def tune(
         return [*others, as_text(ways), *([f"Wrote {', '.join(map(str, written))}."] if written else [])]
 
     dials = {key: _lever(key, text) for key, text in pairs(vary, "--vary").items()}
-    tables = {key: steps(key, text, "--across") for key, text in pairs(across, "--across").items()}
+    tables = grid_from(across, "--across")
     options = _targets(target or [])
     options |= {"fair": fair, "tolerance": tolerance, "across": tables or None, "robust": robust}
     tuning = ask.answer(tuned_and_saved, ask.scenario(subject), dials or None, show=shown, **options)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import sim
-from sim.cli.asking import Ask, as_text, asking, flat
+from sim.cli.asking import Ask, asking, main_table
 from sim.cli.options import Subject, option, output, pairs
 from sim.cli.terminal import say, say_entry, say_json
 
@@ -30,7 +30,8 @@ def _ranking(found: Any) -> list[str]:
     from sim.analysis.cards.components.verdicts import as_shown
 
     chosen = found.table["offered"].notna()
-    counts = ["offered", "taken", "takers", "turn"] * bool(chosen.any()) + ["seen", "used"] * (not chosen.all())
+    counts = ["offered", "taken", "takers", "turn"] if chosen.any() else []
+    counts += [] if chosen.all() else ["seen", "used"]
     columns = ["verdict", *counts, "effect", "in_play", "in_play_low", "in_play_high", "when_seen", "route", "method"]
     shown = as_shown(found.table)[[*columns, "n"]].dropna(axis=1, how="all").reset_index()
     formats = dict.fromkeys(("seen", "used", "offered", "taken", "takers"), "{:.1%}".format) | {"turn": "{:.1f}".format}
@@ -49,18 +50,12 @@ def price(
     from sim.analysis.cards.price import SHEET_SUFFIXES
     from sim.results.storage import check_target
 
-    def priced_and_saved(*arguments: Any, **options: Any) -> Any:
-        if save:
-            check_target(save, None, SHEET_SUFFIXES)
-        prices = sim.price(*arguments, **options)
-        if save:
-            prices.save(save)
-        return prices
-
     def shown(prices: Any) -> list[str]:
-        return [as_text(flat(prices.table)), f"Wrote {save}." if save else ""]
+        return [*main_table(prices), f"Wrote {save}." if save else ""]
 
-    ask.answer(priced_and_saved, ask.scenario(subject), table, column, show=shown)
+    if save:
+        check_target(save, None, SHEET_SUFFIXES)
+    ask.answer(sim.price, ask.scenario(subject), table, column, save=save, show=shown)
 
 
 @asking()

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import sim
-from sim.cli.asking import Ask, as_text, asking, flat
+from sim.cli.asking import Ask, asking, main_table
 from sim.cli.options import Subject, option
 
 
@@ -14,7 +14,7 @@ def drama(
     playouts: Annotated[int | None, option("--playouts", "N", "Copies played on from each turn.")] = None,
 ) -> None:
     """Is it exciting to the end? Lead changes, comebacks and close finishes."""
-    ask.answer(sim.drama, ask.scenario(subject), playouts=playouts, show=lambda found: [as_text(flat(found.table))])
+    ask.answer(sim.drama, ask.scenario(subject), playouts=playouts, show=main_table)
 
 
 COMMANDS = (drama,)

@@ -6,7 +6,7 @@ import typer
 
 import sim
 from sim.cli.asking import Ask, Changes, SavedScenario, Second, as_text, asking, flat
-from sim.cli.options import Subject, option, pairs
+from sim.cli.options import Subject, option, pairs, ranges
 
 Group = Annotated[str | None, option("--group", "COLUMN", "The column that says who played.")]
 Columns = Annotated[list[str] | None, option("--column", "YOURS=OURS", "Map a heading; YOURS= ignores it.")]
@@ -47,17 +47,8 @@ def fit(
     save: SavedScenario = None,
 ) -> None:
     """Estimate skill dials from real plays."""
-    ranges = {name: ends.split(":") if ends else None for name, _, ends in (dial.partition("=") for dial in dials)}
-    ask.answer(
-        sim.fit,
-        ask.scenario(subject),
-        plays,
-        ranges,
-        group=group,
-        columns=pairs(columns, "--column"),
-        logged_as=logged_as,
-        save=save,
-    )
+    scenario, mapped = ask.scenario(subject), pairs(columns, "--column")
+    ask.answer(sim.fit, scenario, plays, ranges(dials), group=group, columns=mapped, logged_as=logged_as, save=save)
 
 
 @asking()

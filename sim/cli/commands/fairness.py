@@ -6,8 +6,8 @@ import typer
 
 import sim
 from sim.cli.asking import Ask, asking
-from sim.cli.commands.comparing import steps
-from sim.cli.options import Subject, option, pairs
+from sim.cli.commands.comparing import grid_from
+from sim.cli.options import Subject, option
 
 
 @asking()
@@ -33,7 +33,7 @@ def matchups(
     across: Annotated[list[str] | None, option("--across", "DIAL=A,B", "Play at each of these values.")] = None,
 ) -> None:
     """Are the factions even? Play every line-up in every rotation of the seats."""
-    settings = {key: steps(key, text, "--across") for key, text in pairs(across, "--across").items()}
+    settings = grid_from(across, "--across")
     ask.answer(sim.matchups, ask.scenario(subject), dial, entrants=entrants or None, across=settings or None)
 
 

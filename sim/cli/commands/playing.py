@@ -56,11 +56,8 @@ def replay(
     if not subject.lower().endswith(".parquet"):
         if scenario:
             raise InputError("--scenario goes with a saved result. Leave it out, or give RESULT.parquet.")
-        say(
-            Replay(
-                scenario_from(subject, settings, policies), seed_or_new(seed), argument("game", number, 0, MOST_GAMES)
-            )
-        )
+        played = scenario_from(subject, settings, policies)
+        say(Replay(played, seed_or_new(seed), argument("game", number, 0, MOST_GAMES)))
     elif seed is not None or ((settings or policies) and not scenario):
         raise InputError("A saved result has its own seed, dials and policy. Leave those options out.")
     else:
@@ -73,7 +70,7 @@ def games() -> None:
 
     for name in game_names():
         game = find_game(name)[1]
-        policies = [policy + " (default)" * (policy == game.default_policy) for policy in policies_of(game)]
+        policies = [f"{each} (default)" if each == game.default_policy else each for each in policies_of(game)]
         say_entry(f"{name}: {game.title}", [f"Policies: {', '.join(policies)}"])
     say('\n"boardsim new DIR" starts a game of your own, and openspiel:NAME is one of OpenSpiel\'s.')
 

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 import typer
 
 import sim
-from sim.cli.asking import Ask, SavedScenario, as_text, asking, flat
-from sim.cli.options import Subject, option, pairs
+from sim.cli.asking import Ask, SavedScenario, as_text, asking, flat, main_table
+from sim.cli.options import Subject, option, pairs, ranges
 
 
-def _values(text: str) -> list[str]:
+def _across(typed: list[str] | None) -> dict[str, list[str]]:
     """Values that hold commas themselves, such as parties, are parted by | instead."""
-    return [part.strip() for part in text.split("|" if "|" in text else ",")]
+    given = pairs(typed, "--across")
+    return {key: [part.strip() for part in text.split("|" if "|" in text else ",")] for key, text in given.items()}
 
 
 def _shown(found: Any) -> list[str]:
@@ -43,12 +44,11 @@ def improve(
     save: SavedScenario = None,
 ) -> None:
     """Would practised players do better? Tune a policy's parameters."""
-    named = (each.partition("=") for each in parameters or ())
     ask.answer(
         sim.improve,
         [ask.scenario(subject) for subject in subjects],
-        parameters={name.strip(): ends.split(":") if ends else None for name, _, ends in named} or None,
-        across={key: _values(text) for key, text in pairs(across, "--across").items()},
+        parameters=ranges(parameters) or None,
+        across=_across(across),
         robust=robust,
         rounds=rounds,
         save=save,
@@ -78,10 +78,10 @@ def learn(
         sim.learn,
         ask.scenario(subject),
         start=start,
-        across={key: _values(text) for key, text in pairs(across, "--across").items()},
+        across=_across(across),
         progress=progress,
         save=save,
-        show=lambda found: [as_text(flat(found.table))],
+        show=main_table,
     )
 
 
