@@ -25,6 +25,7 @@ from sim.kit.errors import GameError, InputError
 
 HASH_SEEDS = ("1", "2", "3", "4")  # a set of two names has the same order in all of them and here 1 time in 16
 MOST_LINES = 3_000_000  # of the user's, in one call of the rules
+HOW_TO_DRAW = 'Draw from a kit.Die, a kit.Deck or self.chance("name") in rules, and from `rng` in a policy.'
 RULES = ("setup", "legal", "play", "play_together")
 
 
@@ -100,10 +101,7 @@ class Isolation:
         if parcel and len(self._plans) < count:
             parcel = Packer().pack((self._plans, self._seed, self._games), self._plans)
         if _global_chance() != chance:
-            raise GameError(
-                f"the global `random` or `numpy.random` is used{self._line_that_draws()}. Draw from a kit.Die, a "
-                'kit.Deck or self.chance("name") in rules, and from `rng` in a policy.'
-            )
+            raise GameError(f"the global `random` or `numpy.random` is used{self._line_that_draws()}. {HOW_TO_DRAW}")
         if number := _first_difference(first, _played(self._plans, self._seed, self._games)):
             raise GameError(f"game {number} goes another way when it is played again. {watch.what_is_kept()}")
         self._refuse_fixed_seeds()
@@ -155,10 +153,8 @@ class Isolation:
                 seeded.append(set())
                 engine_for(self._plans[0].game).play(self._plans[0], self._seed, range(number, number + 1), stop)
         if always := set.intersection(*seeded):
-            raise GameError(
-                f"every game gets the same luck from a generator of your own, at {min(always).splitlines()[0]}. Draw "
-                'from a kit.Die, a kit.Deck or self.chance("name") in rules, and from `rng` in a policy.'
-            )
+            line = min(always).splitlines()[0]
+            raise GameError(f"every game gets the same luck from a generator of your own, at {line}. {HOW_TO_DRAW}")
 
     def _line_that_draws(self) -> str:
         for plan in self._plans:

@@ -16,7 +16,7 @@ from sim.engines.standings import Standings, rival_count, seat_columns
 from sim.kit.declaring.rows import name_key
 from sim.kit.errors import InputError, did_you_mean
 from sim.kit.intervals import Estimate, enough_digits
-from sim.kit.phrases import percent, player, points, rounded, with_doubt
+from sim.kit.phrases import capital, percent, player, points, rounded, with_doubt
 
 MOST_SEAT_SHARES = 16  # a category that each seat has gives seats times labels of them
 PERCENTILE = re.compile(r"(?P<of>.+)\.(?:median|p(?P<percent>\d+(?:\.\d+)?))", re.IGNORECASE)
@@ -116,8 +116,7 @@ class Metric:
 
     @property
     def axis(self) -> str:
-        words = self.label.removeprefix("the ")
-        words = words[:1].upper() + words[1:]
+        words = capital(self.label.removeprefix("the "))
         return words if self.is_rate or self.percentile else f"{words} (average)"
 
 
@@ -129,8 +128,7 @@ def _so_many_games(share: float) -> str:
 
 def _of_column(spec: ColumnSpec, specs: tuple[ColumnSpec, ...]) -> Iterator[Metric]:
     if spec.kind not in ("category", "winner"):
-        # The number of a seat's team has no meaningful mean.
-        yield Metric(spec.name, spec.about, spec, listed=spec.seat is None or spec.stem != "team")
+        yield Metric(spec.name, spec.about, spec)
     seats = sum(other.seat is not None and other.stem == spec.stem for other in specs)
     for index, label in enumerate(spec.labels):
         if spec.kind == "winner":

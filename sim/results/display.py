@@ -41,19 +41,14 @@ def metric_rows(tally: Tally) -> list[tuple[str, str, str, str]]:
         explained.add(metric.about)
         if estimate.n < tally.games:
             meaning += f" From the {estimate.n:,} games that have it."
-        rows.append(
-            (
-                name,
-                *((metric.say_value(estimate.estimate), interval) if estimate.n else ("none", "")),
-                meaning,
-            )
-        )
+        figures = (metric.say_value(estimate.estimate), interval) if estimate.n else ("none", "")
+        rows.append((name, *figures, meaning))
     return rows
 
 
 def remarks(manifest: Mapping[str, Any], tally: Tally) -> list[str]:
     assumed = [record["dial"] for record in manifest["inputs"] if record["source"] == "assumed"]
-    assumptions = f"Intervals cover sampling error only. Assumed inputs: {', '.join(assumed)}." * bool(assumed)
+    assumptions = f"Intervals cover sampling error only. Assumed inputs: {', '.join(assumed)}." if assumed else ""
     stems = dict.fromkeys(metric.column.stem for metric in tally.metrics.values() if not metric.printed)
     by_seat = [
         f'Each seat\'s {stem} is not shown here; see result.seats or result.summary(by="{stem}").' for stem in stems
@@ -82,14 +77,8 @@ def as_data(manifest: Mapping[str, Any], tally: Tally) -> dict[str, Any]:
 def as_html(manifest: Mapping[str, Any], tally: Tally) -> str:
     def line(cells: tuple[str, ...], tag: str) -> str:
         sides = ("left", "right", "right", "left")
-        return (
-            "<tr>"
-            + "".join(
-                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
-                for side, cell in zip(sides, cells, strict=True)
-            )
-            + "</tr>"
-        )
+        aligned = zip(sides, map(html.escape, cells), strict=True)
+        return "<tr>" + "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in aligned) + "</tr>"
 
     return (
         f'<div class="result tex2jax_ignore mathjax_ignore"><p><b>{html.escape(heading(manifest))}</b></p><table>'

@@ -51,6 +51,5 @@ def inputs_frame(records: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     import pandas as pd
 
     rows = [{**record, "value": brief(record["value"])} for record in records]
-    return pd.DataFrame(rows, columns=["dial", "value", "source", "plausible", "note", "about", "role"]).set_index(
-        "dial"
-    )
+    columns = ["dial", "value", "source", "plausible", "note", "about", "role"]
+    return pd.DataFrame(rows, columns=columns).set_index("dial")

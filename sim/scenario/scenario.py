@@ -113,9 +113,8 @@ class Scenario:
         4
         """
         plan = self._plan
-        if any(
-            part.is_learned for part in plan.policy_parts
-        ):  # learning stands on this package, so it is found by name
+        if any(part.is_learned for part in plan.policy_parts):
+            # Learning stands on this package, so it is found by name.
             (plan,) = importlib.import_module("sim.learning.on_demand").with_players([plan])
         return engine_for(plan.game).start(plan, seed_or_new(seed), argument("game", game, 0, MOST_GAMES))
 

@@ -7,7 +7,8 @@ import sim
 from sim import kit
 from sim.analysis.core.bands import Band
 from sim.analysis.worlds.figures import Figure
-from sim.analysis.worlds.verdicts import judge
+from sim.analysis.worlds.sensitivity import Worlds
+from sim.analysis.worlds.verdicts import verdicts
 from sim.analysis.worlds.words import record_of
 from sim.execution.executor import Executor
 from sim.execution.metrics import metric_named
@@ -110,7 +111,8 @@ def test_cannot_tell_yet_names_what_to_measure_and_where_the_answer_flips():
     ]
     plan = plan_of(sim.Scenario(COIN))
     bands = [Band.read(metric_named(plan.columns, aim.metric), aim) for aim in aims]
-    unsure, sure = map(record_of, judge(plan, bands, Executor.checked(10_000, 1, 1, None)))
+    worlds = Worlds((plan,), Executor.checked(10_000, 1, 1, None), [aim.metric for aim in aims])
+    unsure, sure = map(record_of, verdicts(worlds, bands))
     assert [(each["verdict"], each["measure"]) for each in (unsure, sure)] == [
         ("cannot tell yet", ["skill"]),
         ("holds", []),

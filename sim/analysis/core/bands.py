@@ -104,10 +104,8 @@ class Band:
 
     def figure_in_words(self, figure: Estimate) -> str:
         """With more digits if rounding would make it read like an end that it is not on."""
-        words, others = (
-            self.metric.in_words(figure),
-            [end for end in self.ends if not math.isclose(end, figure.estimate)],
-        )
+        words = self.metric.in_words(figure)
+        others = [end for end in self.ends if not math.isclose(end, figure.estimate)]
         is_close = any(self.metric.in_words(figure._replace(estimate=end)) == words for end in others)
         return self.metric.say_value(figure.estimate) if is_close else words
 

@@ -218,13 +218,10 @@ class Meeting:
     def _mean(self, values: Any, estimate: Callable[[Any], Estimate]) -> Estimate:
         """Over a row for each line-up. Its `n` counts games."""
         fixtures = self.fixtures
-        found = estimate(
-            values.mean(axis=0)
-            if fixtures.are_parties
-            else values[~np.isnan(values)]
-            if self.opposed
-            else values.ravel()
-        )
+        if fixtures.are_parties:
+            found = estimate(values.mean(axis=0))
+        else:
+            found = estimate(values[~np.isnan(values)] if self.opposed else values.ravel())
         found = found._replace(n=values.size * fixtures.plan.seats)
         if not fixtures.is_sample:
             return found
@@ -242,7 +239,7 @@ def _mean_of_known(rows: Any) -> Any:
 
 def meet(executor: Executor, contests: Sequence[Fixtures], games: int, seed: int | None = None) -> list[Meeting]:
     """A meeting for each. Those with the same line-ups play the same deals."""
-    works, homes = [], []
+    works, homes, seed = [], [], executor.seed if seed is None else seed
     for place, fixtures in enumerate(contests):
         deals = fixtures.deals(games)
         for number, (lineup, orders) in enumerate(fixtures.plans.items()):
@@ -251,11 +248,7 @@ def meet(executor: Executor, contests: Sequence[Fixtures], games: int, seed: int
             for plans, (first, last) in zip(orders.values(), itertools.pairwise(edges), strict=True):
                 if last > first:
                     reduce = functools.partial(_by_entrant, fixtures.judged_by, list(plans))
-                    works.append(
-                        Work(
-                            tuple(plans.values()), executor.seed if seed is None else seed, last - first, reduce, first
-                        )
-                    )
+                    works.append(Work(tuple(plans.values()), seed, last - first, reduce, first))
                     homes.append((place, lineup))
     parts: list[dict[Lineup, list[Any]]] = [{} for _ in contests]
     endings: dict[int, Tally] = {}

@@ -140,10 +140,8 @@ def tune(
         return _made_fair(base, fair, dials, tolerance, across, games, Executor.checked(games, seed, jobs, cluster))
     executor = Executor.checked(games, seed, jobs, cluster, plan=base, variants=16)
     most = max(executor.games, sized(DefaultGameCount(MOST_GAMES), base)) if games is GAMES else MOST_GAMES
-    tables, aims = (
-        settings_across(base, across, MOST_TABLES),
-        read_targets(base, metric, target, targets, tolerance, robust),
-    )
+    tables = settings_across(base, across, MOST_TABLES)
+    aims = read_targets(base, metric, target, targets, tolerance, robust)
     space = _space(base, own_levers(base, tables[0].values) if dials is None else dials, tables)
     trials = Trials(space, tables, aims, executor, most)
     if robust:

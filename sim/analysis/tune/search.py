@@ -181,9 +181,8 @@ class Search:
         """Close in on a line's crossing by false position. Returns the settings to try there."""
 
         def side_is_known(target: Target, figure: Estimate) -> bool:
-            return bool(np.sign(target.off(figure.low)) == np.sign(target.off(figure.high))) or target.is_known(
-                figure, 0.5
-            )
+            is_on_one_side = np.sign(target.off(figure.low)) == np.sign(target.off(figure.high))
+            return bool(is_on_one_side) or target.is_known(figure, 0.5)
 
         space, found = self.space, []
         for _ in range(LINE_STEPS):

@@ -64,9 +64,8 @@ def read_targets(
 
 def _own_aims(plan: Plan, metric: str | None) -> dict[str, Aim]:
     name = chosen_metric(plan, metric).name
-    if not (
-        aims := {band.metric.name: band.aim for band in aims_for(plan) if metric is None or band.metric.name == name}
-    ):
+    aims = {band.metric.name: band.aim for band in aims_for(plan) if metric is None or band.metric.name == name}
+    if not aims:
         raise InputError(
             f"{plan.game.name} states no aim for {name}. Give a value or a band, as in --target {name}=LOW:HIGH, "
             f'or targets={{"{name}": (LOW, HIGH)}} in Python.'

@@ -13,9 +13,6 @@ from sim.analysis.core.settings import is_number
 from sim.analysis.worlds.influence import Input, Ranking, rankings
 from sim.analysis.worlds.sensitivity import Worlds
 from sim.analysis.worlds.spread import Share, Spread
-from sim.engines.plan import Plan
-from sim.execution.executor import Executor
-from sim.execution.job import as_one_job
 from sim.inputs.dials import brief
 from sim.kit.declaring.dials import Table
 from sim.kit.intervals import Estimate
@@ -56,14 +53,8 @@ class Verdict:
         return self.side if self.sure or self.side == OPEN else f"probably {self.side}"
 
 
-@as_one_job()
-def judge(plan: Plan, bands: Sequence[Band], executor: Executor) -> list[Verdict]:
-    """A verdict on each band, all from one set of worlds. The caller chooses the plan's audience."""
-    return verdicts(Worlds((plan,), executor, [band.metric.name for band in bands]), bands) if bands else []
-
-
 def verdicts(worlds: Worlds, bands: Sequence[Band], ranked: dict[str, Ranking] | None = None) -> list[Verdict]:
-    """As `judge`, from worlds that may have been played already. With `ranked`, only those metrics get advice."""
+    """A verdict on each band, all from one set of worlds. With `ranked`, only those metrics get advice."""
     spreads = [worlds.spread(band.metric.name) for band in bands]
     if ranked is None:
         unsure = [

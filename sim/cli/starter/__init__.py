@@ -80,10 +80,9 @@ class _Cards:
         # Of a heading that stands in for name or copies, the rules are told, and the sheet is left as it is.
         self._mapping = {chosen[role]: role for role in ("copies", "name") if role in chosen}
         for heading in self._sheet.header:
-            if heading_key(heading) in self._mapping.values() and heading_key(heading) not in map(
-                heading_key, self._mapping
-            ):
-                self._mapping[heading] = f"own_{heading_key(heading)}"
+            key = heading_key(heading)
+            if key in self._mapping.values() and key not in map(heading_key, self._mapping):
+                self._mapping[heading] = f"own_{key}"
         self._read(source)
         texts = [column for column, cells in self.columns.items() if isinstance(cells[0], str)]
         telling = [column for column in texts if len(set(self.columns[column])) == len(self._rows)]

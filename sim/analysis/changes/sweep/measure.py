@@ -48,12 +48,9 @@ def grid_of(
     base: Plan, given: Mapping[str, tuple[list[Any], list[str]]], name: str | None, executor: Executor
 ) -> SweptGrid:
     """`given` has each key's values, and their names if they have any."""
-    plans, cells = _cells(
-        base, {key: values for key, (values, _) in given.items()}, [names for _, names in given.values()]
-    )
-    metric = chosen_metric(
-        next((plan for plan in plans if not name or find_metric(plan.columns, name)), plans[0]), name
-    )
+    plans, cells = _cells(base, given)
+    with_metric = next((plan for plan in plans if not name or find_metric(plan.columns, name)), plans[0])
+    metric = chosen_metric(with_metric, name)
     reduce = functools.partial(_figures, metric.name, MOST_VALUES_KEPT // len(plans))
     totals = executor.totals([Work((plan,), executor.seed, executor.games, reduce) for plan in plans])
     tallies = [tally for tally, _ in totals]
@@ -97,9 +94,9 @@ def _figures(name: str, most: int, plans: Sequence[Plan], batches: Sequence[Batc
     return tally, [Deals(metric, metric.values(batches[0]), most)] if metric else []
 
 
-def _cells(base: Plan, axes: Mapping[str, list[Any]], names: Sequence[list[str]]) -> tuple[list[Plan], list[Cell]]:
+def _cells(base: Plan, given: Mapping[str, tuple[list[Any], list[str]]]) -> tuple[list[Plan], list[Cell]]:
     """Each cell's plan and its labels. Every cell is checked before any is played."""
-    plans, places = [], []
+    axes, plans, places = {key: values for key, (values, _) in given.items()}, [], []
     problems: dict[str, str] = {}
     for place in itertools.product(*(range(len(values)) for values in axes.values())):
         settings = {key: axes[key][index] for key, index in zip(axes, place, strict=True)}
@@ -111,7 +108,7 @@ def _cells(base: Plan, axes: Mapping[str, list[Any]], names: Sequence[list[str]]
             problems.setdefault(str(error), f"In the cell with {in_words(shown)}: {error}")
     refuse(problems.values())
 
-    labels: list[dict[int, Any]] = [dict(enumerate(each)) for each in names]
+    labels: list[dict[int, Any]] = [dict(enumerate(names)) for _, names in given.values()]
     for plan, place in zip(plans, places, strict=True):
         for key, index, known in zip(axes, place, labels, strict=True):
             if index not in known:

@@ -93,10 +93,8 @@ def _standing(results: RoundRobin) -> str:
 
 def _worth(results: RoundRobin, whole: str, denied: str, kinds: str) -> str:
     """What a kind of action is worth as this policy uses it; a better use may exist."""
-    score, lead = (
-        f'without it, a player {_score(results, denied, whole)} against "{whole}"',
-        results.alone(denied, whole),
-    )
+    score = f'without it, a player {_score(results, denied, whole)} against "{whole}"'
+    lead = results.alone(denied, whole)
     if results.alone(whole, denied) not in (0, -lead):
         return f'What the action "{kinds}" is worth depends on the others. {_odd_one_out(results, denied, whole)}'
     if lead < 0:

@@ -99,9 +99,8 @@ def over_worlds(plans: Plans, name: str | None, target: Any, executor: Executor)
     judged = verdicts(worlds, bands, ranked)
     leading = [verdict for verdict in judged if verdict.band in told]
     if name is None:
-        leading += [verdict for verdict in judged if verdict.band not in told and verdict.side in (LOW, HIGH)][
-            :MOST_MISSES
-        ]
+        misses = [verdict for verdict in judged if verdict.band not in told and verdict.side in (LOW, HIGH)]
+        leading += misses[:MOST_MISSES]
     return OverWorlds(
         plans,
         metric,
