@@ -108,7 +108,7 @@ class Isolation:
         if parcel is None:
             return "no global chance and no state shared between games. Its code cannot be sent to another process"
         for hash_seed in HASH_SEEDS:
-            if number := _first_difference(first, _elsewhere(parcel, hash_seed)):
+            if number := _first_difference(first, _played_in_subprocess(parcel, hash_seed)):
                 raise GameError(
                     f"game {number} goes another way in another process, most likely because an order depends on "
                     "hashing. Loop over sorted(a_set), or use a list or a dict, and do not use hash() or id()."
@@ -232,7 +232,7 @@ def _first_difference(one: Sequence[tuple[int, str]], other: Sequence[tuple[int,
     return next((str(mine[0]) for mine, theirs in zip(one, other, strict=True) if mine != theirs), "")
 
 
-def _elsewhere(parcel: object, hash_seed: str) -> list[tuple[int, str]]:
+def _played_in_subprocess(parcel: object, hash_seed: str) -> list[tuple[int, str]]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "games"
         file.write_bytes(pickle.dumps(parcel))

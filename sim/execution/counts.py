@@ -56,7 +56,7 @@ class Counts:
         padded = np.concatenate([[-math.inf], self.values, [math.inf]])
         return padded[np.searchsorted(np.concatenate([[0], self.counts.cumsum()]), ranks)]
 
-    def blur(self, value: float) -> float:
+    def rounding_error(self, value: float) -> float:
         """The most by which dropped bits may have moved a value."""
         return math.ulp(value) * 2.0**self.dropped if self.dropped and math.isfinite(value) else 0.0
 
@@ -64,7 +64,7 @@ class Counts:
         if not self.n:
             return Estimate(math.nan, -math.inf, math.inf, 0)
         middle, low, high = map(float, self.at(intervals.quantile_ranks(self.n, share)))
-        return Estimate(middle, low - self.blur(low), high + self.blur(high), self.n)
+        return Estimate(middle, low - self.rounding_error(low), high + self.rounding_error(high), self.n)
 
 
 def percentile_change(first: Counts, second: Counts, pairs: Counts, share: float) -> Estimate:
@@ -77,17 +77,17 @@ def percentile_change(first: Counts, second: Counts, pairs: Counts, share: float
     change, n = after.estimate - before.estimate, min(before.n, after.n)
     if not math.isfinite(before.high - before.low + after.high - after.low):
         return Estimate(change, -math.inf, math.inf, n)
-    together = _correlation(pairs, share)
-    luck, other = _normal_draws()
+    rho = _correlation(pairs, share)
+    shared, own = _normal_draws()
 
     def resampled(side: Counts, z: Any) -> Any:
         ranks = np.ceil(side.n * share + z * math.sqrt(side.n * share * (1 - share)))
         return side.at(ranks.clip(1, side.n))
 
-    changes = resampled(second, together * luck + math.sqrt(1 - together**2) * other) - resampled(first, luck)
+    changes = resampled(second, rho * shared + math.sqrt(1 - rho**2) * own) - resampled(first, shared)
     low, high = map(float, np.quantile(changes, [0.025, 0.975], method="inverted_cdf"))
-    blur = first.blur(before.estimate) + second.blur(after.estimate)
-    return Estimate(change, min(low, change) - blur, max(high, change) + blur, n)
+    rounding_error = first.rounding_error(before.estimate) + second.rounding_error(after.estimate)
+    return Estimate(change, min(low, change) - rounding_error, max(high, change) + rounding_error, n)
 
 
 @functools.cache

@@ -19,7 +19,7 @@ _noted: dict[int, set[Path]] = {}  # by thread
 
 @contextlib.contextmanager
 def noting_files_read() -> Iterator[set[Path]]:
-    _listen()
+    _install_audit_hook()
     thread, files = threading.get_ident(), set[Path]()
     outer, _noted[thread] = _noted.get(thread), files
     try:
@@ -31,11 +31,11 @@ def noting_files_read() -> Iterator[set[Path]]:
 
 
 @functools.cache
-def _listen() -> None:
-    sys.addaudithook(_hear)  # Python has no way to remove one
+def _install_audit_hook() -> None:
+    sys.addaudithook(_audit_hook)  # Python has no way to remove one
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+def _audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
     if not _noted or event not in ("open", "sqlite3.connect") or threading.get_ident() not in _noted:
         return
     if not isinstance(arguments[0], str | bytes | os.PathLike) or (event == "open" and arguments[2] & os.O_WRONLY):

@@ -88,8 +88,8 @@ class Band:
         """That the true value lies in the band."""
         if not 0 < (error := standard_error(figure)) < math.inf:
             return float(not self.side(figure.estimate))
-        luck = NormalDist(figure.estimate, error)
-        return luck.cdf(self.high) - luck.cdf(self.low)
+        normal = NormalDist(figure.estimate, error)
+        return normal.cdf(self.high) - normal.cdf(self.low)
 
     @property
     def words(self) -> str:

@@ -120,7 +120,7 @@ def _ways(trials: Trials, tables: tuple[int, ...]) -> list[Way]:
     ways = search(trials, tables).ways()
     if ways[0].reached or not any(trials.caution(trial.point, trial.table) for trial in trials.tallies):
         return ways
-    warned = search(trials, tables, wary=False).ways()
+    warned = search(trials, tables, avoids_cautions=False).ways()
     return warned if warned[0].reached else ways
 
 

@@ -25,8 +25,8 @@ ENOUGH = 0.5  # the share of worlds at which the targets count as reached
 class RobustSearch:
     """Successive halving over settings and worlds. The share that it gives is from other worlds and deals."""
 
-    def __init__(self, trials: Trials, tables: Iterable[int], wary: bool = True) -> None:
-        self.wary = wary
+    def __init__(self, trials: Trials, tables: Iterable[int], avoids_cautions: bool = True) -> None:
+        self.avoids_cautions = avoids_cautions
         self.trials, self.space, self.tables, self.games = trials, trials.space, tuple(tables), trials.executor.games
 
     def ways(self) -> list[Way]:
@@ -107,7 +107,7 @@ class RobustSearch:
 
     def _loss(self, point: Point, count: int) -> float:
         trials = self.trials
-        if self.wary and any(trials.caution(point, table) for table in self.tables):
+        if self.avoids_cautions and any(trials.caution(point, table) for table in self.tables):
             return math.inf
         worlds = [readings for world in range(count) if (readings := trials.readings(point, self.tables, False, world))]
         cut_short = (trials.is_cut_short(Trial(point, table, False, w)) for table in self.tables for w in range(count))

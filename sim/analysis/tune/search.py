@@ -41,9 +41,9 @@ class Crossing(NamedTuple):
 class Search:
     """Screen the levers, follow each line that crosses the targets, and confirm the nearest on other deals."""
 
-    def __init__(self, trials: Trials, tables: Iterable[int], wary: bool = True) -> None:
-        """If `wary`, it passes over settings that the game warns of."""
-        self.wary = wary
+    def __init__(self, trials: Trials, tables: Iterable[int], avoids_cautions: bool = True) -> None:
+        """If `avoids_cautions`, it passes over settings that the game warns of."""
+        self.avoids_cautions = avoids_cautions
         self.trials, self.space, self.tables, self.games = trials, trials.space, tuple(tables), trials.executor.games
         self.first_look = min(self.games, max(200, self.games // 64))
         self.effort = min(max(self.games, 4000), trials.most // 8) * len(self.tables)
@@ -92,7 +92,8 @@ class Search:
 
     def _is_warned(self, point: Point) -> bool:
         return any(
-            self.trials.is_cut_short(Trial(point, table)) or (self.wary and self.trials.caution(point, table))
+            self.trials.is_cut_short(Trial(point, table))
+            or (self.avoids_cautions and self.trials.caution(point, table))
             for table in self.tables
         )
 

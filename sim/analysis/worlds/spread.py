@@ -43,16 +43,16 @@ class Spread:
     ) -> "Spread":
         """From each world's figure, its sampling variance and its row of `inputs`. All share one more error."""
         known, rng = ~np.isnan(values), np.random.default_rng(0)
-        luck = special.ndtri((np.arange(DRAWS) + 0.5) / DRAWS)[:, None]
+        normals = special.ndtri((np.arange(DRAWS) + 0.5) / DRAWS)[:, None]
         if (count := int(known.sum())) < 2:
             by_world, error = np.where(known | (count == 0), given.estimate, np.nan), standard_error(given)
-            draws = by_world[~np.isnan(by_world)] + min(error, 1e100) * luck
+            draws = by_world[~np.isnan(by_world)] + min(error, 1e100) * normals
             return Spread(by_world, draws.clip(*limits), error)
         seen, noise = values[known], noise[known]
         total, usual = seen.var(ddof=1), noise.mean()
         trends = _clear_trends(seen, inputs[known])
         draws = _true_values(seen, noise, trends, rng) if usual and total else np.tile(seen, (DRAWS, 1))
-        draws, error = (draws + shared_error * luck).clip(*limits), math.sqrt(usual / count + shared_error**2)
+        draws, error = (draws + shared_error * normals).clip(*limits), math.sqrt(usual / count + shared_error**2)
         by_world = values.copy()
         if np.ptp(seen) and (trends or total * (count - 1) > usual * special.chdtri(count - 1, 0.01)):
             # Each world's own best guess would understate the spread, so the worlds take its values by rank.

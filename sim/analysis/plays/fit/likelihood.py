@@ -13,7 +13,7 @@ from scipy import special
 from sim.analysis.core.axes import Axis
 from sim.analysis.core.rows import played
 from sim.analysis.plays import rivals
-from sim.analysis.plays.fit.surfaces import IN_VIEW, UNSEEN, Surface, first_points
+from sim.analysis.plays.fit.surfaces import PSEUDO_COUNT, SEARCH_DEPTH, Surface, first_points
 from sim.analysis.plays.observations import Scale, Stratum, cell_counts
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
@@ -25,8 +25,8 @@ from sim.scenario.worlds import World
 
 Counts = collections.Counter[tuple[int, ...]]
 
-SETTLED = 0.25  # an error in the log-likelihood that is too small to matter
-TANGLED = 10.0  # how many times the variance of one dial may grow for not knowing the others
+NEGLIGIBLE_ERROR = 0.25  # an error in the log-likelihood that is too small to matter
+MOST_VARIANCE_INFLATION = 10.0  # how many times the variance of one dial may grow for not knowing the others
 UNPINNED = 0.5  # an interval over this share of a dial's range does not pin it down
 
 
@@ -72,7 +72,7 @@ class Likelihood:
         self._plays = np.array([self.observed[index][cell] for index, cell in self._cells], float)
         self._by_group = self._plays_by_group()
         self._counts: list[list[Counts]] = []  # at each point of the scenario's own surface
-        self.widening = 1.0  # of the variance, for plays that come in groups
+        self.overdispersion = 1.0  # of the variance, for plays that come in groups
         self.surface: Surface = self.surfaces([None], AS_GIVEN)[0]
 
     def _games(self, effort: Effort) -> list[int]:
@@ -87,7 +87,7 @@ class Likelihood:
     def dispersion(self, effort: Effort = AS_GIVEN) -> float:
         """What to divide a log-likelihood by. The simulation has sampling error too, which widens every interval."""
         sizes = np.array([stratum.size for stratum in self.strata])
-        return self.widening * float(1 + (sizes**2 / self._games(effort)).sum() / sizes.sum())
+        return self.overdispersion * float(1 + (sizes**2 / self._games(effort)).sum() / sizes.sum())
 
     def _plays_by_group(self) -> Any:
         rows: dict[int, Any] = collections.defaultdict(lambda: np.zeros(len(self._cells)))
@@ -154,18 +154,18 @@ class Likelihood:
                 )
                 if worlds[at] is None:
                     self._counts += own
-                    self.widening = self._widening(found[at])
+                    self.overdispersion = self._overdispersion(found[at])
             scale = self.dispersion(effort)
-            unsettled = [at for at in due if later and found[at].error > SETTLED * scale]
-            wanted = {at: found[at].next_points(effort.more[kind], IN_VIEW * scale) for at in unsettled}
+            unsettled = [at for at in due if later and found[at].error > NEGLIGIBLE_ERROR * scale]
+            wanted = {at: found[at].next_points(effort.more[kind], SEARCH_DEPTH * scale) for at in unsettled}
             due = {at: points for at, points in wanted.items() if len(points)}
         return found
 
-    def _widening(self, surface: Surface) -> float:
+    def _overdispersion(self, surface: Surface) -> float:
         """Quasi-likelihood: how much more the groups disagree than chance would make them, on Student's scale."""
         if (groups := self.group_count) < 2:
             return 1.0
-        logs = np.vstack([surface.draws(depth)[1] for depth in (math.inf, IN_VIEW)])
+        logs = np.vstack([surface.draws(depth)[1] for depth in (math.inf, SEARCH_DEPTH)])
         own = sum((logs @ plays).max() for plays in self._by_group)
         excess = 2 * (own - (logs @ self._plays).max()) / (groups - 1)
         sizes = self._by_group.sum(axis=1)
@@ -179,7 +179,7 @@ class Likelihood:
     def estimates(self) -> Estimated:
         """Each dial's most likely value and profile-likelihood interval, with the other inputs as given."""
         names, ranges = list(self.ranges), list(self.ranges.values())
-        places, logs, _ = self.surface.draws(IN_VIEW * self.dispersion())
+        places, logs, _ = self.surface.draws(SEARCH_DEPTH * self.dispersion())
         heights = logs @ self._plays
         below = (heights.max() - heights) / self.dispersion()
         inside = places[below <= Z * Z / 2]
@@ -214,8 +214,8 @@ class Likelihood:
             information = (slopes * sizes / self.surface.chances(place[None])) @ slopes.T + 1e-3 * np.eye(width)
             inflation.append(np.diag(information) * np.diag(np.linalg.inv(information)))
             strength.append(np.diag(information))
-        tangled = (np.median(inflation, axis=0) > TANGLED) & (np.median(strength, axis=0) > 1)
-        return np.flatnonzero(tangled).tolist() if tangled.sum() > 1 else []
+        inflated = (np.median(inflation, axis=0) > MOST_VARIANCE_INFLATION) & (np.median(strength, axis=0) > 1)
+        return np.flatnonzero(inflated).tolist() if inflated.sum() > 1 else []
 
     def fit_p_value(self, simulated: Sequence[Counts]) -> float:
         """The chance that plays from the fitted model would stray from it as far as these do (a G-test)."""
@@ -247,5 +247,5 @@ def _by_cell(scales: Sequence[Scale], plans: Sequence[Plan], batches: Sequence[B
 
 
 def _deviance(plays: Any, simulated: Any, games: int) -> Any:
-    expected = plays.sum(axis=-1, keepdims=True) * np.maximum(simulated, UNSEEN) / games
+    expected = plays.sum(axis=-1, keepdims=True) * np.maximum(simulated, PSEUDO_COUNT) / games
     return 2 * (plays * np.log(np.maximum(plays, 1) / expected)).sum(axis=-1)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sim.analysis.plays.fit.likelihood import AS_GIVEN, IN_A_WORLD, Likelihood
-from sim.analysis.plays.fit.surfaces import IN_VIEW
+from sim.analysis.plays.fit.surfaces import SEARCH_DEPTH
 from sim.engines.plan import Fitted, Plan
 from sim.scenario.worlds import World, assumed_dials, draw_worlds
 
@@ -32,7 +32,7 @@ def reweighted(plan: Plan, likelihood: Likelihood, plausible: Mapping[str, tuple
 
     places, weights, evidence = [], [], []
     for surface in surfaces.values():
-        spread, logs, volume = surface.draws(IN_VIEW * scale)
+        spread, logs, volume = surface.draws(SEARCH_DEPTH * scale)
         heights = logs @ surface.plays / scale
         weight = np.exp(heights - heights.max()) * _prior(likelihood, spread, plausible)
         places.append(spread)

@@ -15,13 +15,13 @@ from scipy.stats import qmc
 
 from sim.analysis.core.axes import Axis
 
-IN_VIEW = 8.0  # log-likelihood below the best at which a point is still worth looking at
-UNSEEN = 0.5  # simulated games credited to a cell that none fell in
+SEARCH_DEPTH = 8.0  # log-likelihood below the best at which a point is still worth looking at
+PSEUDO_COUNT = 0.5  # simulated games credited to a cell that none fell in
 ZOOMS = 3
 
 
 @functools.cache
-def _cloud(width: int, power: int) -> Any:
+def _sobol_points(width: int, power: int) -> Any:
     """Points spread evenly through the unit cube, with its corners."""
     corners = list(itertools.product((0.0, 1.0), repeat=width))
     return np.vstack([qmc.Sobol(width, rng=0).random_base2(power), corners])
@@ -35,7 +35,7 @@ class Surface:
     """`plays` and `games` have an entry for each cell in which a real play fell. There are 2**`power` draws."""
 
     def __init__(self, ranges: Sequence[Axis], plays: Any, games: Any, power: int) -> None:
-        self.ranges, self.plays, self._least, self._power = ranges, plays, UNSEEN / games, power
+        self.ranges, self.plays, self._least, self._power = ranges, plays, PSEUDO_COUNT / games, power
         self.points, self.played = np.empty((0, len(ranges))), np.empty((0, len(plays)))
         self.error = np.inf  # how far out the interpolated log-likelihood was at the points added last
 
@@ -43,7 +43,7 @@ class Surface:
         if len(self.points):
             real, guessed = self.logs_of(chances) @ self.plays, self.logs(points) @ self.plays
             best = max(real.max(), guessed.max(), (self.logs_of(self.played) @ self.plays).max())
-            floor = best - 2 * IN_VIEW
+            floor = best - 2 * SEARCH_DEPTH
             self.error = float(np.abs(np.maximum(real, floor) - np.maximum(guessed, floor)).max())
         self.points, self.played = np.vstack([self.points, points]), np.vstack([self.played, chances])
         self._between = RBFInterpolator(self.points, self.played, kernel="cubic", degree=1)
@@ -60,14 +60,14 @@ class Surface:
 
     def draws(self, depth: float) -> tuple[Any, Any, float]:
         """Places spread evenly over a box that holds all within `depth` of the best, their logs, and its volume."""
-        cloud = _cloud(len(self.ranges), self._power)
+        points = _sobol_points(len(self.ranges), self._power)
         low, high = np.zeros(len(self.ranges)), np.ones(len(self.ranges))
         for _ in range(ZOOMS):
-            spread, volume = low + cloud * (high - low), float(np.prod(high - low))
+            spread, volume = low + points * (high - low), float(np.prod(high - low))
             places = np.column_stack([one.snap(each) for one, each in zip(self.ranges, spread.T, strict=True)])
             logs = self.logs(places)
             likely = spread[(heights := logs @ self.plays) >= heights.max() - depth]
-            margin = (high - low) * max(0.05, 3 / len(cloud) ** (1 / len(self.ranges)))
+            margin = (high - low) * max(0.05, 3 / len(points) ** (1 / len(self.ranges)))
             low, high = np.maximum(likely.min(axis=0) - margin, low), np.minimum(likely.max(axis=0) + margin, high)
             if np.prod(high - low) > volume / 3:
                 break

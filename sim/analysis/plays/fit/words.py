@@ -58,8 +58,8 @@ def _answer(found: Estimation) -> str:
     if wider and found.others_vary:
         sentences.append(f"If the other assumed inputs are off too, {listed(wider)}.")
     if found.confounded:
-        tangled = listed(labels[name] for name in found.confounded)
-        sentences.insert(0, f"The plays cannot tell {tangled} apart, since one makes up for another.")
+        confounded = listed(labels[name] for name in found.confounded)
+        sentences.insert(0, f"The plays cannot tell {confounded} apart, since one makes up for another.")
         sentences.append("Set one of them, or record a result that only one of them moves.")
     if not found.fits:
         return small_print("The model does not fit these plays, so do not rely on this.", *sentences)
