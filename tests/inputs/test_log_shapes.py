@@ -239,6 +239,10 @@ def test_a_few_wins_that_agree_by_chance_stay_apart(read):
     assert of(read("echo", "Players,Score,Notes\n2,4,close\n2,4,long\n2,7,\n2,7,easy"), "score") == [4, 4, 7, 7]
 
 
+def test_a_play_number_and_a_player_join_even_a_few_rows(read):
+    assert of(read("cradle", "Play,Player,won\n1,Bo,yes\n1,Cy,yes\n2,Di,no\n2,Cy,no"), "won") == [True, False]
+
+
 def test_a_seats_score_is_found_by_its_number_in_any_order_of_columns(read, tmp_path):
     (tmp_path / "rivals.py").write_text(
         "from sim import kit\nclass Game(kit.Rules):\n    score: list[int] = kit.column('Points.')\n"

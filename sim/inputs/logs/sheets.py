@@ -187,7 +187,8 @@ class PlaySheet:
         own = [name for name, place in results.items() if not _most([self._agree(place, run) for run in shared])]
         at["wins"], wins = self._wins(shared) if self.rivals else ([], [])
         rivalry = self.rivals and (wins or (person and (at["play"] or (marks and at["scores"]))))
-        telling = sizes or (marks and len(runs) >= (4 if set(results) == {"won"} else 2))  # wins often agree by chance
+        fewest = 4 if set(results) == {"won"} else 2  # plays, since a few wins and losses agree by chance
+        telling = sizes or (person and at["play"]) or (marks and len(runs) >= fewest)
         if not rivalry and not (telling and len(own) < (len(results) if self.rivals else 1)):
             advice = "If a row is one player's, add the columns Play, with a number for each play, and Player."
             self.doubts.append(f"Each row was counted as a play. {advice}")
