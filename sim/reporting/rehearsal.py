@@ -21,6 +21,7 @@ from sim.reporting.publishing import Output
 
 # The bundled notebooks play about this many times their `games`, and take about this long to draw.
 NOTEBOOK_RUNS, DRAWING_SECONDS = 100, 15
+DIAGNOSING_SECONDS = 150  # of one core, at its default sizes
 
 
 def rehearse(definition: Definition, output: Output, workers: Workers) -> Iterator[str]:
@@ -35,8 +36,10 @@ def rehearse(definition: Definition, output: Output, workers: Workers) -> Iterat
     for chapter in definition.chapters:
         pace = _games_a_second(chapter)
         games = (Z / chapter.effort.precision) ** 2 / 4 + NOTEBOOK_RUNS * (chapter.games or 0)
-        total += (seconds := games / pace / width + DRAWING_SECONDS)
-        yield f"{chapter.name}: ready; {pace:,.0f} games a second on one core, so roughly {seconds:,.0f} s."
+        checks = DIAGNOSING_SECONDS if chapter.diagnoses and not chapter.games else 0
+        total += (seconds := (games / pace + checks) / width + DRAWING_SECONDS)
+        learning = " If a player must first learn the game, add a few minutes." if chapter.diagnoses else ""
+        yield f"{chapter.name}: ready; {pace:,.0f} games a second on one core, so roughly {seconds:,.0f} s.{learning}"
     yield f"Estimated time: roughly {total / 60:,.1f} minutes, or less where batches are kept. Nothing was published."
 
 

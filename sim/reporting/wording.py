@@ -77,8 +77,11 @@ def answer(chapter: Record) -> dict[str, str]:
     if faults := problems(chapter):
         return faults[0]
     if (found := chapter.get("diagnosis")) and not chapter["states_aims"]:
-        known = [each["answer"] for each in chapter["findings"][:1]]
-        return {"kind": "met", "words": "No problem was found", "why": " ".join([*known, found["passed"]]), "next": ""}
+        why = " ".join([*(each["answer"] for each in chapter["findings"][:1]), found["passed"]])
+        if found["open"]:
+            advice = "Some checks need more games. Set a larger `games` in the report file."
+            return {"kind": "undecided", "words": "No problem was found so far", "why": why, "next": advice}
+        return {"kind": "met", "words": "No problem was found", "why": why, "next": ""}
     return _on_aims(chapter)
 
 

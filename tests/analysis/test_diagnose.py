@@ -35,12 +35,26 @@ def test_a_broken_card_leads_with_its_fair_price():
     assert "C3 (2 → 5)" in [label.get_text() for label in found.plot().get_yticklabels()]
 
 
+def test_a_card_that_is_only_a_little_strong_is_no_problem():
+    """With these dice, a point more is worth about 1/24 of the wins."""
+    found = diagnosed(toys.Showdown, games=800, cards=toys.priced(C3=4), sides=24)
+    assert found.table.empty
+    assert '"C3" stands out, but by too little to need a change' in str(found.sections[0])
+    assert "too strong" not in [text.get_text() for text in found.sections[0].plot().get_legend().texts]
+
+
 def test_a_sound_game_has_no_problem_and_no_chart_that_says_nothing():
     found = diagnosed(HeadStart, games=2000, lead=0)
     assert (found.table.empty, found.sections) == (True, [])
     assert str(found).startswith("No problem was found.")
     assert "Every seat is within 5 points" in found.detail
     assert found.plot().texts
+
+
+def test_too_few_games_give_no_clean_bill():
+    found = diagnosed(HeadStart, games=30, lead=0)
+    assert str(found).startswith("No problem was found so far.")
+    assert "Cannot tell yet whether every seat" in found.detail
 
 
 def test_a_head_start_is_given_back():
@@ -66,7 +80,7 @@ def test_an_uneven_faction_gets_its_number():
     found = diagnosed(Raffle, games=400, players=2, **raffle([1, 3, 3]))
     (top,) = found.table.itertuples()
     assert (top.problem, 'the weakest is "A"' in top.evidence) == ("The guilds are not even", True)
-    assert top.remedy.startswith('Change, for "A", tickets from 1 to 3.')
+    assert top.remedy.startswith('For "A", change tickets from 1 to 3.')
 
 
 def test_parties_are_compared_in_a_game_without_rivals():

@@ -10,7 +10,7 @@ from sim.analysis.core.wording import small_print
 from sim.analysis.diagnose import sections, words
 from sim.analysis.diagnose.measure import Checkup, Examiner
 from sim.analysis.diagnose.players import cast
-from sim.analysis.diagnose.problems import problems_in
+from sim.analysis.diagnose.problems import needs_more_games, problems_in
 from sim.analysis.diagnose.sections import DIAGNOSIS_TYPE, Section
 from sim.engines.columns import batch_from_frame
 from sim.engines.plan import Plan
@@ -49,12 +49,14 @@ class Diagnosis(Finding):
         self.sections = list(sections.of_problems(found, faults))
         self.sections += [each for each in rest if isinstance(each, Section)]
         self.scenario, self._policy = scenario_of(found.plan), found.plan.policy_names
+        self._is_open = not faults and needs_more_games(found)
+        self._nothing = f"{NOTHING} so far" if self._is_open else NOTHING
         self._players = words.who_played(found)
         self._passed = small_print(*(each for each in rest if isinstance(each, str)))
         lines = [f"{each.heading}. {each} Remedy: {each.remedy}" for each in self.sections[: len(faults)]]
         first = self.sections[0] if self.sections else None
         super().__init__(
-            "\n".join(lines or [f"{NOTHING}."]) + f"\n{self._players}",
+            "\n".join(lines or [f"{self._nothing}."]) + f"\n{self._players}",
             table,
             first._draw if first else _no_chart,
             size=first._size if first else (4, 1),
@@ -68,10 +70,10 @@ class Diagnosis(Finding):
         passed = f"<p>{html.escape(self._passed)}</p>" if self._passed else ""
         page = (
             '<div class="finding tex2jax_ignore mathjax_ignore"><p class="answer">'
-            f"<b>{html.escape(answer if problems else NOTHING)}.</b></p>{passed}"
+            f"<b>{html.escape(answer if problems else self._nothing)}.</b></p>{passed}"
             f'<p class="detail"><small>{html.escape(self._players)}</small></p></div>'
         )
-        data = {"policy": self._policy, "players": self._players, "passed": self._passed}
+        data = {"policy": self._policy, "players": self._players, "passed": self._passed, "open": self._is_open}
         return {
             "text/plain": str(self),
             "text/html": page,

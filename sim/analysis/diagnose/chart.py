@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.analysis.cards.components import chart as row_chart
+from sim.analysis.cards.components.measure import RowRanking
 from sim.analysis.cards.price.measure import Prices
 from sim.analysis.diagnose.overview import Endings, Length, Seats
 from sim.kit import charts
@@ -59,8 +60,8 @@ def draw_length(found: Length, ax: Axes) -> None:
     ax.grid(axis="y", color=charts.FAINT)
 
 
-def draw_mended(found: Prices, ax: Axes) -> None:
+def draw_mended(ranking: RowRanking, found: Prices, ax: Axes) -> None:
     """The ranking, with where each new price takes its row."""
     rows = found.changed[np.isfinite(found.changed["worth_after"].astype(float))]
     mended = {str(name): (f"{row.now:g} → {row.fair:g}", row.worth_after) for name, row in rows.iterrows()}
-    row_chart.draw(found.before, ax, mended)
+    row_chart.draw(ranking, ax, mended)

@@ -126,9 +126,10 @@ class Examiner:
             pairs = combinations(executor, plan, table, stake) if rows > 2 else None
             cards = Cards(ranking, goals_in(ranking, reach), pairs)
         tried: list[Prices] = []
+        sound = ranking.rows.index.drop(cards.out_of_line)
         for scale in cards.scales()[:MOST_COLUMNS] if cards.out_of_line else ():
             with as_one_job():
-                pricing = Pricing(self._sized(PRICING, pace * price.runs_for(rows)), plan, scale, stake, cards.excused)
+                pricing = Pricing(self._sized(PRICING, pace * price.runs_for(rows)), plan, scale, stake, sound)
                 tried.append(pricing.prices(ranking, with_ranges=False))
             if not cards.unmended(tried[-1]):
                 break

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sim.analysis.core.contests import has_rivals
 from sim.analysis.diagnose.measure import Checkup, Factions, unevenness
 from sim.analysis.diagnose.tables import Cards, as_share
+from sim.analysis.strength.matchups.words import is_even_enough
 
 UNFINISHED, STRONG, WEAK, PAIR, FACTION, SEAT = "unfinished", "strong", "weak", "pair", "faction", "seat"
 LUCK, SETUP, LENGTH, DRAWS, DIFFICULTY = "luck", "setup", "length", "draws", "difficulty"
@@ -46,6 +47,16 @@ def problems_in(found: Checkup) -> list[Problem]:
     if (length := found.length) and not found.endings.won and length.long > MOST_STRETCH * max(length.short, 1):
         problems.append(Problem(LENGTH, 0.1 * (1 - length.short / length.long)))
     return sorted(problems, key=lambda each: (each.kind != UNFINISHED, -each.size))
+
+
+def needs_more_games(found: Checkup) -> bool:
+    """Whether a check could tell neither that there is a problem nor that there is none."""
+    among_rivals = (each.matchups for each in found.factions if not each.matchups.fixtures.are_parties)
+    return (
+        bool(found.seats and not found.seats.are_even)
+        or any(each.needs_more_games for each in found.cards)
+        or any(each.metric.is_rate and not is_even_enough(each) for each in among_rivals)
+    )
 
 
 def _of_endings(found: Checkup) -> Iterator[Problem]:

@@ -122,7 +122,7 @@ def _of_cards(cards: Cards) -> Iterator[Section | str]:
         yield rest
     elif cards.excused or (ranking.rows["verdict"] == verdicts.IN_LINE).any():
         yield Section(
-            f"Do any of the {label} need changing?", small_print("None was found to.", rest), _ranking(ranking)
+            f"Do any of the {label} need changing?", small_print("None was found to.", rest), _ranking(cards.shown)
         )
     else:
         yield row_words.sentence(_sure(ranking))
@@ -141,12 +141,12 @@ def _ranking(found: RowRanking) -> Exhibit:
 
 
 def _prices(cards: Cards) -> Exhibit:
-    ranking = _ranking(cards.ranking)
+    ranking = _ranking(cards.shown)
     if not (found := cards.prices) or not len(found.changed):
         return ranking
     table = ranking.table.join(found.rows[["now", "fair", "outcome", "verdict_after", "worth_after"]])
     detail = small_print(ranking.detail, price_words.method(found))
-    return Exhibit(table, functools.partial(chart.draw_mended, found), ranking.size, detail)
+    return Exhibit(table, functools.partial(chart.draw_mended, cards.shown, found), ranking.size, detail)
 
 
 def _pairs(found: Combinations) -> Exhibit:
@@ -162,10 +162,11 @@ def _factions(factions: Factions) -> Exhibit:
 
 
 def _luck(found: Checkup) -> Exhibit:
+    """The chart leaves out the sources that changed no game."""
     luck = found.luck
-    return Exhibit(
-        luck.table(), functools.partial(luck_chart.draw, luck), luck_chart.size(luck), luck_words.detail(luck)
-    )
+    active = replace(luck, shares={name: each for name, each in luck.shares.items() if each.changes})
+    draw = functools.partial(luck_chart.draw, active)
+    return Exhibit(luck.table(), draw, luck_chart.size(active), luck_words.detail(luck))
 
 
 def _plain_games(found: Checkup) -> str:

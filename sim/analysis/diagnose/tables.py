@@ -18,6 +18,7 @@ from sim.execution.metrics import Metric
 from sim.execution.reducers import Tally
 from sim.kit.errors import InputError
 
+MATTERS = 0.06  # of the wins; on other deals, a row that is nearer to a typical one may be called in line
 HARSH = 0.1  # of the wins; hazards are meant to differ, so less is no fault
 LONGER, LATE = 1.25, 0.25  # of the usual length: a game without its goal, and the turn when that is first taken
 GAMES_FOR_A_GOAL = 60
@@ -53,13 +54,15 @@ class Cards:
 
     @property
     def strong(self) -> list[str]:
-        return [name for name in self._judged(*STRONG) if not self.ranking.in_play.hazard or self.gap(name) >= HARSH]
+        least = HARSH if self.ranking.in_play.hazard else MATTERS
+        return [name for name in self._judged(*STRONG) if self.gap(name) >= least]
 
     @property
     def weak(self) -> list[str]:
         """The weakest first. A mild hazard is no fault, and a fixed policy may pass over a good card."""
         untaken = [verdicts.UNTAKEN] if thinks(self.ranking.base) else []
-        return [] if self.ranking.in_play.hazard else self._judged(verdicts.WEAK, *untaken)[::-1]
+        names = [] if self.ranking.in_play.hazard else self._judged(verdicts.WEAK, *untaken)[::-1]
+        return [name for name in names if self.gap(name) >= MATTERS or name in self._judged(verdicts.UNTAKEN)]
 
     @property
     def out_of_line(self) -> list[str]:
@@ -71,6 +74,19 @@ class Cards:
         return self.goals + [name for name in self._judged(*STRONG, verdicts.WEAK) if name not in self.out_of_line]
 
     @property
+    def shown(self) -> RowRanking:
+        """The ranking as it is drawn, so that a chart calls no row a fault that the words excuse."""
+        rows = self.ranking.rows.copy()
+        rows.loc[self.excused, ["verdict", "must_take"]] = [verdicts.EXCUSED, False]
+        return replace(self.ranking, rows=rows)
+
+    @property
+    def newly_strong(self) -> list[str]:
+        """The rows that are too strong only with the new prices."""
+        after = Cards(self.prices.after, self.goals, None).strong if self.prices else []
+        return [name for name in after if name not in self.out_of_line]
+
+    @property
     def strong_pairs(self) -> pd.DataFrame:
         """Whatever helps to reach a goal pays only with it, so such a pair is no fault."""
         if not self.pairs:
@@ -78,8 +94,12 @@ class Cards:
         rows = self.pairs.rows
         return rows[(rows["verdict"] == STRONGER) & ~rows[["first", "second"]].isin(self.goals).any(axis=1)]
 
+    @property
+    def needs_more_games(self) -> bool:
+        return bool(self._judged(verdicts.TOO_FEW))
+
     def unmended(self, prices: Prices) -> int:
-        return int(prices.rows["verdict_after"].drop(self.excused).isin(STRONG).sum())
+        return int(prices.rows.loc[self.out_of_line, "verdict_after"].isin(STRONG).sum())
 
     def scales(self) -> list[Scale]:
         """The columns that could be a price: costs first, and then those in which the worst row is most unusual."""

@@ -80,7 +80,7 @@ def _rows(cards: Cards, problem: Problem) -> Said:
     fault = "not worth taking" if (rows["verdict"] == verdicts.UNTAKEN).all() else fault
     remedy = f"Change what {_it_does(names)}."
     if cards.prices:
-        remedy = _new_prices(cards.prices, names, cards.out_of_line)
+        remedy = _new_prices(cards.prices, names, cards.out_of_line, cards.newly_strong)
     return Said(f"{quoted(names)} {'are' if names[1:] else 'is'} {fault}", _worths(ranking, names), remedy)
 
 
@@ -108,10 +108,9 @@ def excuses(cards: Cards) -> str:
             f"Every player must take {quoted(goals)}, but the game is a race for {'them' if goals[1:] else 'it'} and "
             "otherwise drags on, so that is no fault."
         )
-    for name in [name for name in cards.excused if name not in goals][:1]:
-        row = ranking.rows.loc[name]
-        kind = "mild" if row.verdict == verdicts.WEAK else "harsh"
-        sentences.append(f'"{name}" is {kind}, but no more than a hazard may be: it {row_words.does(ranking, row)}.')
+    if slight := [name for name in cards.excused if name not in goals]:
+        why = "but hazards are meant to differ" if ranking.in_play.hazard else "but by too little to need a change"
+        sentences.append(f"{quoted(slight)} {'stand' if slight[1:] else 'stands'} out, {why}.")
     return small_print(*sentences)
 
 
@@ -119,11 +118,10 @@ def _it_does(names: Sequence[str]) -> str:
     return "they do" if names[1:] else "it does"
 
 
-def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str]) -> str:
-    """The last problem of a table also has the changes that only the new sheet called for."""
+def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str], newly_strong: Sequence[str]) -> str:
+    """`faults` are all the table's rows that are out of line. The worst one's remedy speaks for the whole sheet."""
     after, column = prices.rows["verdict_after"], prices.scale.column.replace("_", " ")
     changed = [name for name in names if name in prices.changed.index]
-    further = [name for name in prices.changed.index if faults[-1] in names and name not in faults]
     left = [name for name in names if name not in changed]
     cured = [name for name in left if len(prices.changed) and after[name] in (verdicts.IN_LINE, verdicts.TOO_FEW)]
     sentences = [price_words.changes(prices, changed) if changed else ""]
@@ -139,12 +137,13 @@ def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str]) -> 
         sentences.append(f"{sheet} {'they are' if changed[1:] else 'it is'} {state} on fresh deals.")
     if cured:
         sentences.append(f"With the other changes, {quoted(cured)} no longer {'stand' if cured[1:] else 'stands'} out.")
-    if further:
-        sentences.append(f"The new sheet brings more to light. {price_words.changes(prices, further)}")
+    if newly_strong and faults[0] in names:
+        verb = "become" if newly_strong[1:] else "becomes"
+        sentences.append(f"But {quoted(newly_strong)} then {verb} too strong, so check the new sheet again.")
     if stuck := [name for name in left if name not in cured]:
         sentences.append(f"No change of {column} was found to mend {quoted(stuck)}, so change what {_it_does(stuck)}.")
     if faults[0] in changed and prices.scale.is_a_cost and not thinks(prices.after.base):
-        sentences.append('A fixed policy may not weigh a price as people do, so check it with the policy "learned".')
+        sentences.append('A fixed policy may not weigh a price as people do: the policy "learned" checks that.')
     return small_print(*sentences)
 
 
@@ -185,11 +184,11 @@ def _new_numbers(evened: Evened, where: str) -> str:
         by_row.setdefault(cell.row, []).append(change)
     if not by_row:
         return "No change that was tried to their numbers comes nearer, so change what they do."
-    changes = "; ".join(f'for "{row}", {listed(each)}' for row, each in by_row.items())
+    changes = " ".join(f'For "{row}", change {listed(each)}.' for row, each in by_row.items())
     then = f"Then, {where}{fair_words.state(evened, look)}."
     if look.holds:
-        return f"Change, {changes}. {then}"
-    return f"The nearest found is to change, {changes}. {then} That is not clearly even, so also look at what they do."
+        return f"{changes} {then}"
+    return f"{changes} {then} That is the nearest found, and not clearly even, so also look at what they do."
 
 
 def _unfinished(found: Checkup) -> Said:

@@ -19,6 +19,7 @@ COLOURS = {
     verdicts.MUST_TAKE: "#7A1410",
     verdicts.STRONG_GROUP: charts.PALETTE[2],
     verdicts.WEAK: charts.PALETTE[1],
+    verdicts.EXCUSED: charts.PALETTE[4],
     verdicts.IN_LINE: charts.PALETTE[0],
     verdicts.UNTAKEN: charts.PALETTE[3],
     verdicts.TOO_FEW: "#9AA5AD",

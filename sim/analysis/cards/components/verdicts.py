@@ -13,6 +13,7 @@ from sim.kit.intervals import Estimate, Z
 STRONG, WEAK, IN_LINE = "too strong", "weak", "in line"
 STRONG_GROUP = "too strong as a group"
 MUST_TAKE = "too strong: all must take it"
+EXCUSED = "stands out, but no fault"  # only in a diagnosis
 NEVER, NO_EFFECT, TOO_FEW, UNMEASURABLE = "never in play", "no effect", "too few games to tell", "cannot be measured"
 DECISIVE, UNSEEN = "decides the game", "acts without being seen"
 UNTAKEN, ALIKE, UNHELD = "never taken", "held by all alike", "held by nobody"

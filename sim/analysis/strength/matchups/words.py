@@ -73,19 +73,19 @@ def _bound(found: Matchups) -> float:
     return max(largest(widened(edge, found.comparisons)) for _, edge in standings)
 
 
-def _is_even_enough(found: Matchups) -> bool:
+def is_even_enough(found: Matchups) -> bool:
     return found.metric.is_rate and _bound(found) <= EVEN_ENOUGH
 
 
 def _nothing_clear(found: Matchups) -> str:
     bound = f"every entrant and every pairing is within {at_most(found.metric, _bound(found))} of even"
-    if _is_even_enough(found):
+    if is_even_enough(found):
         return f"They are even: {bound}."
     return f"No entrant is clearly ahead of another: {bound}. More games would narrow that."
 
 
 def _verdict(found: Matchups) -> str:
-    if _is_even_enough(found):
+    if is_even_enough(found):
         return f"They are nearly even: all are within {at_most(found.metric, _bound(found))}."
     return "They are not even."
 
