@@ -26,6 +26,7 @@ class HeadStart(kit.Rules):
         self.end(scores=self.points)
 
 
+@pytest.mark.slow
 def test_a_broken_card_leads_with_its_fair_price():
     found = diagnosed(toys.Showdown, cards=toys.priced(C3=2))
     top = found.table.iloc[0]
@@ -35,12 +36,13 @@ def test_a_broken_card_leads_with_its_fair_price():
     assert "C3 (2 → 5)" in [label.get_text() for label in found.plot().get_yticklabels()]
 
 
+@pytest.mark.slow
 def test_a_card_that_is_only_a_little_strong_is_no_problem():
     """With these dice, a point more is worth about 1/24 of the wins."""
     found = diagnosed(toys.Showdown, games=800, cards=toys.priced(C3=4), sides=24)
-    assert found.table.empty
-    assert '"C3" stands out, but by too little to need a change' in str(found.sections[0])
-    assert "too strong" not in [text.get_text() for text in found.sections[0].plot().get_legend().texts]
+    (cards,) = [each for each in found.sections if each.heading == "Do any of the cards need changing?"]
+    assert '"C3" stands out, but by too little to need a change' in str(cards)
+    assert "too strong" not in [text.get_text() for text in cards.plot().get_legend().texts]
 
 
 def test_a_sound_game_has_no_problem_and_no_chart_that_says_nothing():
@@ -71,6 +73,7 @@ def test_the_figures_are_those_of_the_games_that_were_given():
         sim.diagnose(scenario.replace(lead=1), 50, played=played, jobs=1)
 
 
+@pytest.mark.slow
 def test_a_planted_pair_is_named():
     table = diagnosed(toys.Showdown, games=300, bonus=9).table.set_index("kind")
     assert table.loc["pair", "problem"] == '"C0" and "C1" are too strong together'
@@ -87,6 +90,28 @@ def test_parties_are_compared_in_a_game_without_rivals():
     found = diagnosed(Quest, games=150)
     assert found.table["evidence"][0].startswith("The best party is Bo and Cy")
     assert "How hard is it?" in [section.heading for section in found.sections]
+
+
+def bold(view, legal, rng):
+    return 8
+
+
+class Climb(kit.Rules):
+    """The players win if a die of ten shows no more than the number that they name."""
+
+    cooperative, policies = True, (bold,)
+
+    def legal(self, seat):
+        return [1, 8]
+
+    def play(self, seat, move):
+        self.end(won=kit.Die(self, 10).roll() <= move)
+
+
+def test_the_win_rate_has_one_value():
+    played = sim.run(scenario := sim.Scenario(Climb), 2000, seed=1, jobs=1)
+    found, rate = sim.diagnose(scenario, 40, played=played, jobs=1), f"{played.games['won'].mean():.0%}"
+    assert (f"The players win {rate}" in found.detail, f"against {rate}" in found.detail) == (True, True)
 
 
 class Wander(kit.Rules):

@@ -19,7 +19,16 @@ from sim.analysis.core.lineups import Meeting
 from sim.analysis.core.rosters import Roster, roster_of
 from sim.analysis.core.settings import Setting
 from sim.analysis.core.wording import chosen_metric
-from sim.analysis.diagnose.overview import EVEN_WITHIN, Endings, Length, Seats, endings_of, length_of, seats_of
+from sim.analysis.diagnose.overview import (
+    EVEN_WITHIN,
+    Endings,
+    Length,
+    Seats,
+    as_played,
+    endings_of,
+    length_of,
+    seats_of,
+)
 from sim.analysis.diagnose.players import Casting
 from sim.analysis.diagnose.tables import Cards, goals_in
 from sim.analysis.luck import OTHER_PLAYINGS
@@ -102,7 +111,7 @@ class Examiner:
         is_alike = len(set(map(str, plan.chosen))) == 1 and not any(_is_fixed(plan, each) for each in rosters)
         seats = seats_of(plan, batch) if has_rivals(plan) and is_alike else None
         with as_one_job():
-            endings, luck = endings_of(plan, batch), self._luck()
+            endings, luck = endings_of(plan, batch), as_played(self._luck(), batch)
             doubts = doubts_of([plan], [endings.tally])
         length = length_of(plan, batch)
         return Checkup(self._casting, endings, length, seats, factions, cards, luck, doubts, self._executor.seed)

@@ -1,12 +1,13 @@
 """What plain games show: how they end, how long they last, and whether the seats are even."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from sim.analysis.core.contests import has_rivals, share_of_wins
 from sim.analysis.core.doubts import ENDINGS
+from sim.analysis.luck.measure import Luck
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan
 from sim.engines.standings import Standings, seat_columns
@@ -86,6 +87,13 @@ class Seats:
 def _figure(plan: Plan, name: str, batch: Batch) -> Estimate:
     metric = metric_named(plan.columns, name)
     return Measure(metric, metric.values(batch)).estimate()
+
+
+def as_played(luck: Luck, batch: Batch) -> Luck:
+    """Without rivals, weak play is set against the plain games, so that the players' figure has one value."""
+    if not (upsets := luck.upsets) or has_rivals(luck.plan):
+        return luck
+    return replace(luck, upsets=replace(upsets, usual=_figure(luck.plan, upsets.metric.name, batch)))
 
 
 def _is_stopped(plan: Plan, batch: Batch) -> Any:

@@ -281,8 +281,11 @@ def endings(found: Endings) -> str:
         name, share = next(iter(found.outcomes.items()))
         return f'The commonest ending is "{name}", in {percent(share)} of games.'
     losses = [name for name in found.losses if name != "lost"]
-    how = f' The commonest loss is "{losses[0]}", in {percent(found.outcomes[losses[0]])} of games.' if losses else ""
-    return f"The players win {percent(found.won)} of games.{how}"
+    wins = f"The players win {percent(found.won)} of games."
+    if not losses:
+        return wins
+    loss = "commonest loss" if found.losses[1:] else "only loss seen"
+    return f'{wins} The {loss} is "{losses[0]}", in {percent(found.outcomes[losses[0]])} of games.'
 
 
 def length(found: Length) -> str:

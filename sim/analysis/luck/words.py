@@ -39,10 +39,11 @@ def sentence(found: Luck) -> str:
 
 
 def in_brief(found: Luck) -> str:
-    """The sources, the setup if it matters, and the weaker player."""
-    setup = f"The setup alone decides {percent(found.setups.share)}." if found.setups.worst else ""
-    decisions = _decisions(found) if found.shares[DECISIONS].changes else ""
-    return small_print(_sources(found), decisions, setup, upsets_in_words(found, found.upsets) if found.upsets else "")
+    """The sources if there are several, the setup if it matters, and the weaker player."""
+    sources = _sources(found) if sum(each.changes > 0 for each in found.shares.values()) > 1 else ""
+    setup = f"The setup alone decides {percent(found.setups.share)} of the variation." if found.setups.worst else ""
+    decisions = _decisions(found) if sources and found.shares[DECISIONS].changes else ""
+    return small_print(sources, decisions, setup, upsets_in_words(found, found.upsets) if found.upsets else "")
 
 
 def detail(found: Luck) -> str:
