@@ -247,7 +247,7 @@ def heat_map(ax: Axes, table: pd.DataFrame, x: str, y: str, label: str, *, perce
     for (row, column), cell in zip(places, table.itertuples(), strict=True) if len(table) <= 120 else ():
         if np.isnan(value := values[row, column]):
             continue
-        digits = 1 if percent else 2
+        digits = (0 if reach else 1) if percent else 2  # a wide grid of pairings must fit a phone
         text = f"{_number(cell.estimate * scale, digits)}{unit}\n±{_number((cell.high - cell.low) / 2 * scale, digits)}"
         is_dark = abs(value) > 0.6 * reach if reach else np.asarray(image.norm(value)) > 0.5
         colour = "white" if is_dark else INK

@@ -122,7 +122,9 @@ def _of_cards(cards: Cards) -> Iterator[Section | str]:
         yield rest
     elif cards.excused or (ranking.rows["verdict"] == verdicts.IN_LINE).any():
         yield Section(
-            f"Do any of the {label} need changing?", small_print("None was found to.", rest), _ranking(cards.shown)
+            f"Do any of the {label} need changing?",
+            small_print("No change is called for.", rest),
+            _ranking(cards.shown),
         )
     else:
         yield row_words.sentence(_sure(ranking))

@@ -13,11 +13,12 @@ from sim.analysis.cards.components.words import quoted, thinks
 from sim.analysis.cards.price import words as price_words
 from sim.analysis.cards.price.measure import Prices
 from sim.analysis.cards.price.search import KNIFE_EDGE
+from sim.analysis.cards.variants import REPLACED
 from sim.analysis.core.contests import has_rivals
 from sim.analysis.core.settings import value_of
 from sim.analysis.core.wording import small_print, take_care
 from sim.analysis.diagnose import players, problems
-from sim.analysis.diagnose.measure import Checkup, Factions
+from sim.analysis.diagnose.measure import Checkup, Factions, unevenness
 from sim.analysis.diagnose.overview import EVEN_WITHIN, Endings, Length, Seats
 from sim.analysis.diagnose.problems import Problem
 from sim.analysis.diagnose.tables import Cards
@@ -111,6 +112,8 @@ def excuses(cards: Cards) -> str:
     if slight := [name for name in cards.excused if name not in goals]:
         why = "but hazards are meant to differ" if ranking.in_play.hazard else "but by too little to need a change"
         sentences.append(f"{quoted(slight)} {'stand' if slight[1:] else 'stands'} out, {why}.")
+        if swapped := [name for name in slight if ranking.rows.loc[name, "method"] == REPLACED]:
+            sentences.append(f"For {quoted(swapped)}, that is the effect of all that differs from a typical row.")
     return small_print(*sentences)
 
 
@@ -165,10 +168,17 @@ def _faction(factions: Factions) -> Said:
         evidence = matchup_words.parties(found, place)
     else:
         evidence = small_print(matchup_words.shares(found, place), matchup_words.worst_pairing(found, [place]))
+    others = [each for each, meeting in enumerate(found.meetings) if each != place and unevenness(found, meeting)]
+    if others:
+        starkest = max(others, key=lambda each: unevenness(found, found.meetings[each]))
+        say = matchup_words.parties if found.fixtures.are_parties else matchup_words.shares
+        evidence = small_print(evidence, say(found, starkest))
     if not evened:
         remedy = "They differ in no number of their sheet, so change what the strongest or the weakest does."
     else:
         remedy = _new_numbers(evened, matchup_words.where(found, place))
+        if others:
+            remedy += " Other player counts are uneven too: `boardsim tune --fair` seeks one sheet for several."
     return Said(f"The {label} are not even", evidence, remedy)
 
 
