@@ -39,6 +39,14 @@ def merged(total: Any, part: Any) -> Any:
     return total + part
 
 
+class MergesByField:
+    """A figure whose fields each merge with the same field of a later one."""
+
+    def merge(self, later: Any) -> None:
+        for name, theirs in vars(later).items():
+            setattr(self, name, merged(getattr(self, name), theirs))
+
+
 class Total:
     """Batches' figures, merged in pairs, then pairs of pairs, and so on.
 
@@ -83,6 +91,10 @@ class Moments:
     @property
     def mean(self) -> float:
         return self.total / self.n if self.n else float("nan")
+
+    @property
+    def standard_deviation(self) -> float:
+        return math.sqrt(self.squares / max(self.n, 1))
 
     def merge(self, other: Moments) -> None:
         n = self.n + other.n

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from sim.kit.phrases import counted as counted
 from sim.kit.phrases import listed
 
 LOG = logging.getLogger("boardsim.reading")  # commands print every line, and Python only its warnings

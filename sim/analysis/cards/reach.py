@@ -17,12 +17,13 @@ from sim.engines.plan import Plan
 from sim.engines.standings import seat_columns
 from sim.execution.executor import Executor
 from sim.execution.metrics import Metric, metric_named
+from sim.execution.reducers import Moments
 from sim.execution.work import Work
 from sim.inputs.dials import dial_named
-from sim.inputs.reading import counted
 from sim.kit.declaring.dials import Table
 from sim.kit.declaring.rows import name_key
 from sim.kit.errors import InputError
+from sim.kit.phrases import counted
 
 DEALT, HANDED, CHOSEN = "dealt", "handed out", "chosen"
 SURVEYED, COUNTED = 60, 200  # games
@@ -67,6 +68,14 @@ class Stake:
                 return Stake(chosen_metric(plan, "win_0" if split else names[0]), names, own, seats)
             seats = tuple(seat for seat in judged_by.names if seat is not None)
         return Stake(chosen_metric(plan, typed), (), "", seats)
+
+    def seatings(self, denied: bool) -> list[list[int]]:
+        """The seats that go without a row, in each playing of a deal. Rivals are denied it one at a time."""
+        return [[seat] for seat in self.seats] if denied and self.by_seat else [list(self.seats)]
+
+    def spread(self, moments: Moments) -> float:
+        """The metric's standard deviation, for judging what gap matters. A rate near 0% or 100% gets a floor."""
+        return max(moments.standard_deviation, 1 / 6) if self.metric.is_rate else moments.standard_deviation
 
     def of_each_seat(self, plan: Plan, batch: Batch) -> Any:
         """By game and seat."""

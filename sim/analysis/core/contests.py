@@ -16,7 +16,7 @@ from sim.engines.plan import Plan
 from sim.engines.standings import seat_columns
 from sim.execution.executor import Executor
 from sim.execution.metrics import Metric, find_metric, metric_named
-from sim.execution.reducers import Tally, merged
+from sim.execution.reducers import MergesByField, Tally
 from sim.execution.work import Work
 from sim.scenario.planning import changed
 
@@ -113,17 +113,13 @@ def seated(plan: Plan, entrant: Entrant, seats: Collection[int], rival: Entrant 
 
 
 @dataclass
-class Showing:
+class Showing(MergesByField):
     """How an entrant did in one pairing: its `own` figure, and the average of the `others` in the same games."""
 
     own: Deals
     others: Deals
     endings: Tally
     split: int  # games in which its figure lay between 0 and 1, as a share of the win does in a tie
-
-    def merge(self, later: "Showing") -> None:
-        for name, theirs in vars(later).items():
-            setattr(self, name, merged(getattr(self, name), theirs))
 
 
 def play(executor: Executor, pairings: Sequence[Pairing], seed: int | None = None) -> list[Showing]:

@@ -30,11 +30,16 @@ def negated(change: Estimate) -> Estimate:
     return Estimate(0 - change.estimate, 0 - change.high, 0 - change.low, change.n)
 
 
+def bonferroni_z(comparisons: int) -> float:
+    """The standard errors each way at which so many intervals hold together 95% of the time."""
+    return NormalDist().inv_cdf(1 - 0.025 / comparisons)
+
+
 def widened(change: Estimate, comparisons: int) -> Estimate:
     """With an interval that holds together with those of so many comparisons (Bonferroni)."""
     if comparisons <= 1:
         return change
-    return _stretched(change, change.estimate, NormalDist().inv_cdf(1 - 0.025 / comparisons) / Z)
+    return _stretched(change, change.estimate, bonferroni_z(comparisons) / Z)
 
 
 def _stretched(change: Estimate, centre: float, stretch: float) -> Estimate:

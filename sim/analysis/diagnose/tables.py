@@ -28,8 +28,7 @@ def as_share(change: float, metric: Metric, tally: Tally) -> float:
     """A change in a number counts as that which moves an even rate by as many standard deviations."""
     if metric.is_rate:
         return abs(change)
-    moments = tally.moments[metric.name]
-    return min(0.5, abs(change) / 2 / (float(np.sqrt(moments.squares / max(moments.n, 1))) or 1))
+    return min(0.5, abs(change) / 2 / (tally.moments[metric.name].standard_deviation or 1))
 
 
 @dataclass(frozen=True)

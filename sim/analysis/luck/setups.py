@@ -15,7 +15,7 @@ from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.execution.metrics import Metric, all_metrics
 from sim.execution.reducers import Measure, rows
-from sim.execution.work import Work
+from sim.execution.work import Work, joined
 from sim.kit import intervals
 from sim.kit.intervals import Estimate
 
@@ -56,7 +56,7 @@ def setups_of(plan: Plan, outcome: Outcome, executor: Executor) -> Setups:
     count = min(max(executor.games // 4, FEWEST_SETUPS), MOST_SETUPS)
     works = [Work((plan,), executor.seed, count, rows, fresh=(fresh,)) for fresh in _playings(0, PLAYINGS)]
     parts = list(executor.stream(works))
-    batches = [_joined([part for place, part in parts if place == playing]) for playing in range(PLAYINGS)]
+    batches = [joined([part for place, part in parts if place == playing]) for playing in range(PLAYINGS)]
     values = outcome.values(batches)
     share = _share(values)
     if not share.low > 0:
@@ -74,10 +74,6 @@ def setups_of(plan: Plan, outcome: Outcome, executor: Executor) -> Setups:
 
 def _playings(done: int, more: int) -> tuple[FreshChance, ...]:
     return tuple(FreshChance(playing=done + 1 + number) for number in range(more))
-
-
-def _joined(parts: Sequence[Batch]) -> Batch:
-    return Batch({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
 
 def _share(values: Any) -> Estimate:

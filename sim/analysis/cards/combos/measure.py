@@ -99,9 +99,7 @@ def combinations(executor: Executor, base: Plan, table: Table[Any], stake: Stake
                 screened = len(set(samples.commonest(sample)) & set(places))
         joints = trials.tried(executor, variants, pairs, fresh)
 
-    moments, hazard = tally.moments[stake.metric.name], table.name in base.game.in_play
-    deviation = math.sqrt(moments.squares / max(moments.n, 1))
-    least = LEAST_GAP * (max(deviation, 1 / 6) if stake.metric.is_rate else deviation)
+    least, hazard = LEAST_GAP * stake.spread(tally.moments[stake.metric.name]), table.name in base.game.in_play
     sign = -1 if stake.metric.column.less_is_better != (hazard and base.game.in_play[table.name].hazard) else 1
     records = [_record(each, variants.names, len(joints), least, sign, method, ways.get(each.pair)) for each in joints]
     ranks = [STRONGER, WEAKER, INDIRECT]

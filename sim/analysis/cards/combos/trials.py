@@ -53,7 +53,7 @@ def tried(executor: Executor, variants: RowVariants, pairs: Sequence[Pair], seed
     """A pair that the game cannot do without is left out."""
     stake, plans, kept = variants.stake, [variants.base], []
     denied = bool(pairs) and variants[pairs[0][0]].method == DENIED
-    seatings = [[seat] for seat in stake.seats] if denied and stake.by_seat else [list(stake.seats)]
+    seatings = stake.seatings(denied)
     for pair in pairs:
         first, second = (variants[place] for place in pair)
         lacks = ([second], [first], [first, second])

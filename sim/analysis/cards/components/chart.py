@@ -10,8 +10,8 @@ from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.measure import RowRanking
 from sim.analysis.cards.components.words import each_time, subject_of
 from sim.analysis.cards.variants import DENIED
-from sim.inputs.reading import counted
 from sim.kit import charts
+from sim.kit.phrases import counted
 
 MOST_DRAWN = 16
 COLOURS = {

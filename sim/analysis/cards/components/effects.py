@@ -14,7 +14,7 @@ from sim.engines.holdings import holdings_of
 from sim.engines.plan import Plan
 from sim.execution import reducers
 from sim.execution.metrics import metric_named
-from sim.execution.reducers import Moments, Paired, Tally
+from sim.execution.reducers import MergesByField, Moments, Paired, Tally
 from sim.kit import intervals
 from sim.kit.intervals import Estimate
 
@@ -54,7 +54,7 @@ class Slope:
 
 
 @dataclass
-class Uptake:
+class Uptake(MergesByField):
     """How a row was chosen. A chance is a seat's game in which it could take the row or leave it."""
 
     seats: int  # over all games; where rows are denied to all at once, the players are one
@@ -65,13 +65,9 @@ class Uptake:
     takes: int
     first_turns: Moments
 
-    def merge(self, other: "Uptake") -> None:
-        for name, theirs in vars(other).items():
-            setattr(self, name, reducers.merged(getattr(self, name), theirs))
-
 
 @dataclass
-class RowFigures:
+class RowFigures(MergesByField):
     """One row's games. Those that start with `held` are for the seat that holds it, or that may take it."""
 
     effect: Paired
@@ -90,10 +86,6 @@ class RowFigures:
     held_each: Slope
     held_when_seen: Moments
     dealt_edges: float  # squared, of the seats that chance gave it to
-
-    def merge(self, other: "RowFigures") -> None:
-        for name, theirs in vars(other).items():
-            setattr(self, name, reducers.merged(getattr(self, name), theirs))
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,7 @@ class RowStudy:
                 self.in_play = InPlay({}, hazard=self.in_play.hazard)
 
     def _play(self, due: Sequence[RowVariant], start: int, stop: int, denied: bool) -> None:
-        base, stake, executor, seatings = self.base, self.stake, self.executor, self._seatings(denied)
+        base, stake, executor, seatings = self.base, self.stake, self.executor, self.stake.seatings(denied)
         start, stop = (math.ceil(games / len(seatings)) for games in (start, stop))
         cuts = 1 if is_stepped(base.game) else WORKS_IN_A_LOOK
         edges = sorted({start + (stop - start) * cut // cuts for cut in range(cuts + 1)})
@@ -141,10 +141,6 @@ class RowStudy:
                 for (totals, name), part in zip(kept, figures, strict=True):
                     reducers.merged(totals, {name: part})
 
-    def _seatings(self, denied: bool) -> list[list[int]]:
-        seats = self.stake.seats
-        return [[seat] for seat in seats] if denied and self.stake.by_seat else [list(seats)]
-
     def _strong_group(self, found: Mapping[str, str], line: Line) -> Group | None:
         """A seat that is denied one of two broken rows takes the other, so the favourites are also denied together."""
         takes = {name: each.uptake.takes / each.games for name, each in self.figures.items()}
@@ -156,7 +152,7 @@ class RowStudy:
         is_few = 2 <= len(names) <= max(2, len(takes) / 2) and len(names) < len(takes)
         if not is_few or any(found[name] not in (verdicts.IN_LINE, verdicts.TOO_FEW) for name in names):
             return None
-        rows, seatings = [self.variants[name] for name in names], self._seatings(denied=True)
+        rows, seatings = [self.variants[name] for name in names], self.stake.seatings(denied=True)
         plans = (self.base, *(self._plans.without(rows, seats) for seats in seatings))
         reduce = RowReducer(self.table.name, (rows[0].place,), self.stake, True, frozenset())
         games = math.ceil(min(self.executor.games, GAMES_FOR_A_GROUP) / len(seatings))
@@ -245,8 +241,7 @@ class RowStudy:
     def least(self) -> float:
         """The smallest difference between rows that matters."""
         moments = self.tally.moments[self.metric.name] if self.tally else reducers.Moments()
-        deviation = math.sqrt(moments.squares / max(moments.n, 1))
-        return LEAST_GAP * (max(deviation, 1 / 6) if self.metric.is_rate else deviation)
+        return LEAST_GAP * self.stake.spread(moments)
 
     @property
     def sign(self) -> int:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, median
+from statistics import median
 
 import pandas as pd
 
-from sim.analysis.core.differences import standard_error
+from sim.analysis.core.differences import bonferroni_z, standard_error
 from sim.kit.intervals import Estimate, Z
 
 STRONG, WEAK, IN_LINE = "too strong", "weak", "in line"
@@ -64,7 +64,7 @@ class Line:
         line if its 95% interval lies within twice the margin and its estimate within it.
         """
         gap, error = self.gap(strength)
-        if abs(gap) > max(self.margin, _strict(self.tests) * error):
+        if abs(gap) > max(self.margin, bonferroni_z(self.tests) * error):
             return STRONG if gap * sign > 0 else WEAK
         return IN_LINE if abs(gap) <= self.margin and abs(gap) + Z * error <= 2 * self.margin else TOO_FEW
 
@@ -79,15 +79,11 @@ def line_of(strengths: Mapping[str, Estimate], typical: tuple[float, float], lea
     if cut := max(cuts, key=lambda place: figures[place].estimate - figures[place - 1].estimate, default=0):
         below, above = figures[cut - 1 : cut + 1]
         within = max(margin, *(SPREADS * _spread(part) for part in (figures[:cut], figures[cut:])))
-        clear = _strict(tests) * math.hypot(standard_error(below), standard_error(above))
+        clear = bonferroni_z(tests) * math.hypot(standard_error(below), standard_error(above))
         if above.estimate - below.estimate > max(GROUPS_APART * within, clear):
             return Line(*typical, within, tests, (names[:cut], names[cut:]))
     spread = _spread(figures, typical[0]) if len(figures) >= FEWEST_FOR_SPREAD else 0.0
     return Line(*typical, max(margin, SPREADS * spread), tests)
-
-
-def _strict(tests: int) -> float:
-    return NormalDist().inv_cdf(1 - 0.025 / tests)
 
 
 def _spread(strengths: Sequence[Estimate], centre: float | None = None) -> float:

@@ -13,9 +13,8 @@ from sim.analysis.cards.variants import DENIED, REPLACED, UNMEASURED
 from sim.analysis.core.differences import sign
 from sim.analysis.core.wording import small_print, take_care, unfinished
 from sim.engines.plan import Plan
-from sim.inputs.reading import counted
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, listed, percent
+from sim.kit.phrases import capital, counted, listed, percent
 
 LOOSE = 0.05  # the share of games without a row that may change before the deals count as parted
 SELDOM = 0.5  # of the typical row's uses for each time that it is seen

@@ -1,13 +1,12 @@
 """What `matchups` measures."""
 
 import functools
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from sim.analysis.core.differences import Deals, circle, negated, pair_count, ranks, sign
+from sim.analysis.core.differences import Deals, circle, leads_among, pair_count, ranks, sign
 from sim.analysis.core.doubts import Doubts, doubts_of
 from sim.analysis.core.lineups import Fixtures, Lineup, Meeting, Pair, meet
 from sim.analysis.core.settings import Setting
@@ -85,11 +84,8 @@ class Matchups:
 def _ranked(meeting: Meeting, comparisons: int) -> list[Party]:
     judged_by, seats = meeting.fixtures.judged_by, meeting.fixtures.plan.seats
     deals = {lineup: Deals(judged_by.metric, values) for lineup, values in meeting.values.items()}
-    leads = {}
-    for one, other in itertools.combinations(deals, 2):
-        leads[one, other] = deals[one].lead_over(deals[other], comparisons)
-        leads[other, one] = negated(leads[one, other])
-    places = ranks([[a != b and judged_by.direction * sign(leads[a, b]) > 0 for b in deals] for a in deals])
+    leads = leads_among(deals, comparisons)
+    places = ranks([[judged_by.direction * sign(leads[a, b]) > 0 for b in deals] for a in deals])
     parties = [
         Party(lineup, place, each.estimate()._replace(n=each.count * seats))
         for (lineup, each), place in zip(deals.items(), places, strict=True)

@@ -1,12 +1,11 @@
 """Match-ups in words."""
 
-import itertools
 from collections.abc import Sequence
 
 from sim.analysis.core.differences import largest, widened
 from sim.analysis.core.lineups import Meeting, Pair
 from sim.analysis.core.settings import group_in_words
-from sim.analysis.core.wording import at_most, cautions, small_print, subject, take_care, unfinished
+from sim.analysis.core.wording import at_most, cautions, circle_in_words, small_print, subject, take_care, unfinished
 from sim.analysis.strength.matchups.measure import Matchups
 from sim.kit.phrases import capital, counted, listed
 
@@ -134,8 +133,7 @@ def worst_pairing(found: Matchups, places: Sequence[int]) -> str:
 def _circle(found: Matchups) -> str:
     for place, meeting in enumerate(found.meetings):
         if names := found.circle(meeting):
-            links = listed(f'"{one}" beats "{other}"' for one, other in itertools.pairwise((*names, names[0])))
-            return capital(f"{where(found, place)}some beat each other in a circle: {links}.")
+            return capital(f"{where(found, place)}some beat each other in a circle: {circle_in_words(names)}.")
     return ""
 
 
