@@ -117,7 +117,7 @@ def fetched(address, **headers):
 def with_artwork(file):
     """A workbook of 11 MB."""
     book = openpyxl.Workbook()
-    for row in (["name", "stars", "copies"], ["coin", 30, 9]):
+    for row in (["name", "stars", "copies"], ["coin", 17, 9]):
         book.active.append(row)
     book.save(file)
     with zipfile.ZipFile(file, "a") as archive:
@@ -160,8 +160,8 @@ def test_a_visitor_moves_dials_uploads_and_sees_saved_sheets_but_runs_and_reads_
             with page.expect_file_chooser() as chooser:
                 page.get_by_text("Upload a sheet").click()
             chooser.value.set_files(file)
-            page.get_by_text(f"{file.name}: 1 row").wait_for()
-        assert b"stars = 30" in zipfile.ZipFile(download(page, "Download this scenario", tmp_path)).read(
+            page.locator(".hint", has_text=file.name).filter(has_text="1 row").wait_for()
+        assert b"stars = 17" in zipfile.ZipFile(download(page, "Download this scenario", tmp_path)).read(
             "scenario.toml"
         )
 
