@@ -14,9 +14,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sim.kit.python.cards import Card, Cards
+from sim.kit.python.dice import Die
 from sim.kit.python.maps import Map
 from sim.kit.python.mixes import Mix
-from sim.kit.python.pieces import Deck, Pile
+from sim.kit.python.pieces import Deck, Hand, Pile
 from sim.kit.python.rules import Context, Rules
 from sim.kit.python.streams import Stream
 from sim.kit.python.supply import Supply
@@ -27,6 +28,12 @@ ATOMS = frozenset[type](
 WRITTEN_IN_PYTHON = 1 << 9  # the flag of a heap type
 MOST_KINDS = 1000  # each plan has card classes of its own, which should not be kept for ever
 Game = TypeVar("Game", bound=Rules)
+Memo = dict[Any, Any]
+"""The copies made so far, by the `id` of their originals, as in `copy.deepcopy`.
+
+`id` is slow under an audit hook, so our own pieces are kept apart, by themselves, until `deepcopy` needs them.
+"""
+PIECES, KEYED_BY_ITSELF = "pieces", frozenset({Pile, Hand, Deck, Stream, Context})
 
 UNCHANGING: set[type] = set(ATOMS)
 """The atoms, and the classes of cards and enums that have been met."""
@@ -49,34 +56,45 @@ def is_flat(items: Iterable[Any]) -> bool:
     return True
 
 
-def is_tally(table: dict[Any, Any]) -> bool:
-    """Whether a dict has only whole numbers under simple keys: a quick test that may miss one, and is never wrong.
+def is_flat_dict(table: dict[Any, Any]) -> bool:
+    """Whether none of its keys and values can change.
 
-    Up to Python 3.13 the garbage collector ignores a dict with no container or user's object in it.
+    The keys need no look if the garbage collector does not track the dict, as it does any with a user's object in it.
     """
-    try:
-        return not gc.is_tracked(table) and type(sum(table.values())) is int
-    except (TypeError, ValueError):
-        return False
+    if not gc.is_tracked(table):
+        for value in table.values():
+            if type(value) not in UNCHANGING:
+                return is_flat(table.values())
+        return True
+    return is_flat(table.values()) and is_flat(table)
 
 
-def copy_game(game: Game, memo: dict[int, Any]) -> Game:
+def copy_game(game: Game, memo: Memo) -> Game:
     """The same position and the same chance to come, with no log. `memo` has any parts that are already copied."""
     context = game._context
     twin = memo[id(game)] = object.__new__(type(game))
-    twin_context = memo[id(context)] = _copy_context(context, memo)
-    if context.unchecked and is_flat(context.unchecked):
-        context.unchecked = []
+    twin_context = _copy_context(context, memo)
+    pieces = memo[PIECES] = {context: twin_context}
+    for name, stream in context.streams.items():
+        twin_context.streams[name] = pieces[stream] = stream.__deepcopy__(memo)
+    unfinished = []
     for pile in context.piles:
         twin_context.piles.append(new := _copy_pile(pile, twin, twin_context))
-        memo[id(pile)] = new
-    for pile, new in zip(context.piles, twin_context.piles, strict=True):
+        if type(pile) in KEYED_BY_ITSELF:
+            pieces[pile] = new
+        else:
+            memo[id(pile)] = new
+        if pile._top == 0 or pile.__dict__:
+            unfinished.append((pile, new))
+    for pile, new in unfinished:
         if isinstance(pile, Deck):
             new._refill, new._stream = clone(pile._refill, memo), twin_context.streams[pile._stream.name]
         if pile.__dict__:
-            new.__dict__.update(clone(pile.__dict__, memo))
+            _copy_attributes(pile, new, memo)
     if context.box is not None:
         twin_context.box = twin_context.piles[context.box._number]
+    if context.unchecked and is_flat(context.unchecked):
+        context.unchecked = []
     if context.unchecked:  # the user's own objects are cards, and are copied too
         for new in twin_context.piles:
             new._cards = [clone(card, memo) for card in new._cards]
@@ -88,19 +106,18 @@ def copy_game(game: Game, memo: dict[int, Any]) -> Game:
     return twin
 
 
-def _copy_context(context: Context, memo: dict[int, Any]) -> Context:
-    """As yet with no piles."""
+def _copy_context(context: Context, memo: Memo) -> Any:
+    """As yet with no piles or streams."""
     twin = object.__new__(type(context))
     Context.__init__(twin, context.key, None)
-    if type(context) is not Context:
-        own = vars(context).keys() - vars(twin).keys()
-        vars(twin).update({name: clone(getattr(context, name), memo) for name in own})
-    elif context.after_shuffle:
-        twin.after_shuffle = context.after_shuffle
-    for name, stream in context.streams.items():
-        twin.streams[name] = memo[id(stream)] = stream.__deepcopy__(memo)
     twin.mixes, twin.names = context.mixes[:], context.names[:]
     twin.outcome, twin.winners = context.outcome, context.winners
+    if type(context) is not Context:
+        memo[id(context)] = twin
+        for name in vars(context).keys() - vars(twin).keys():
+            setattr(twin, name, clone(getattr(context, name), memo))
+    elif context.after_shuffle:
+        twin.after_shuffle = context.after_shuffle
     return twin
 
 
@@ -113,17 +130,19 @@ def _copy_pile(pile: Pile, game: Rules, context: Context) -> Any:
     return twin
 
 
-def _copy_attributes(original: object, twin: object, memo: dict[int, Any]) -> None:
-    attributes = original.__dict__.copy()
+def _copy_attributes(original: object, twin: object, memo: Memo) -> None:
+    attributes = {**original.__dict__}
     for name, value in attributes.items():
         if type(value) not in UNCHANGING:
             attributes[name] = clone(value, memo)
-    twin.__dict__.update(attributes)
+    object.__setattr__(twin, "__dict__", attributes)
 
 
-def clone(value: Any, memo: dict[int, Any]) -> Any:
+def clone(value: Any, memo: Memo) -> Any:
     """As `copy.deepcopy`, several times faster on what games are made of."""
     kind: Any = type(value)
+    if kind in KEYED_BY_ITSELF and value in (pieces := memo.get(PIECES, ())):
+        return pieces[value]
     if kind in UNCHANGING or (kind is tuple and is_flat(value)):
         return value
     if (address := id(value)) in memo:
@@ -135,16 +154,23 @@ def clone(value: Any, memo: dict[int, Any]) -> Any:
             if type(item) not in UNCHANGING:
                 twin[:] = [clone(item, memo) for item in value]
                 break
-    elif kind is dict and (is_tally(value) or (is_flat(value.values()) and is_flat(value))):
+    elif kind is dict and is_flat_dict(value):
         twin = memo[address] = value.copy()
     elif kind is dict:
         twin = memo[address] = {}
         for key, item in value.items():
             twin[key if type(key) in UNCHANGING else clone(key, memo)] = clone(item, memo)
+    elif kind is Die:
+        twin = memo[address] = object.__new__(Die)
+        _copy_attributes(value, twin, memo)
     elif kind is tuple:
         twin = tuple([clone(item, memo) for item in value])
     elif kind is Stream or kind is Supply:
         twin = memo[address] = value.__deepcopy__(memo)
+    elif kind is set and is_flat(value):
+        twin = memo[address] = set(iter(value))  # in the order that `deepcopy` gives
+    elif (kind is collections.Counter and is_flat_dict(value)) or (kind is np.ndarray and not value.dtype.hasobject):
+        twin = memo[address] = copy.copy(value)
     elif _never_changes(kind):
         twin = value
     elif kind is itertools.cycle:
@@ -153,6 +179,7 @@ def clone(value: Any, memo: dict[int, Any]) -> Any:
         twin = memo[address] = object.__new__(kind)
         _copy_attributes(value, twin, memo)
     else:
+        memo.update({id(piece): copied for piece, copied in memo.pop(PIECES, {}).items()})
         twin = copy.deepcopy(value, memo)
     return twin
 
@@ -165,7 +192,7 @@ def _one_round(cycle: Iterator[Any]) -> list[Any]:
     return list(itertools.islice(cycle, sum(map(operator.length_hint, parts))))
 
 
-def _cloned_mix(mix: Mix, memo: dict[int, Any]) -> Mix:
+def _cloned_mix(mix: Mix, memo: Memo) -> Mix:
     if is_flat(mix.cards + mix.lacks):
         return mix
     return mix._replace(cards=clone(mix.cards, memo), lacks=clone(mix.lacks, memo))
@@ -198,7 +225,7 @@ def frozen(value: Any, within: tuple[int, ...] = ()) -> Hashable:
     is_sequence = isinstance(value, (list, tuple, collections.deque))
     if is_sequence and _has_only_atoms(value):
         return tuple(value)
-    if kind is dict and is_tally(value) and _has_only_atoms(value):
+    if kind is dict and _has_only_atoms(value.values()) and _has_only_atoms(value):
         return tuple(value.items())
     if (address := id(value)) in within:
         return within.index(address)

@@ -15,9 +15,13 @@ class StreamByLine(Stream):
 
     __slots__ = ("_lines",)
 
+    def __init__(self, key: int, name: str) -> None:
+        super().__init__(key, name)
+        self._lines: dict[str, Stream] = {}
+
     def open(self, key: int) -> None:
         super().open(key)
-        self._lines: dict[str, Stream] = {}
+        self._lines = {}
 
     def _here(self) -> Stream:
         frame: FrameType | None = sys._getframe(1)
@@ -31,8 +35,11 @@ class StreamByLine(Stream):
             frame = frame.f_back
         return self._lines.get(name) or self._lines.setdefault(name, Stream(self.key, name))
 
+    def _lone_word(self) -> int:
+        return self._here().word()
+
     def refill(self) -> list[int]:
-        return [self._here().word()]
+        return [self._lone_word()]
 
     def refill_below(self, count: int) -> list[int]:
         return [self._here().below(count)]

@@ -40,6 +40,9 @@ class _Counted(Stream):
         super().__init__(key, name)
         self.blocks, self.change = 0, change
 
+    def _lone_word(self) -> int:
+        return self.refill().pop()
+
     def _block(self) -> int:
         block, change = super()._block(), self.change
         if change and change.stream == self.name and change.number // BLOCK == self.blocks:

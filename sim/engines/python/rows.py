@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TYPES = {"rate": bool, "whole": np.int32, "number": float, "category": np.int16}
-WHOLES = range(-(2**31), 2**31)
+LARGEST = 2**31 - 1
+WHOLES = range(-LARGEST - 1, LARGEST + 1)
 
 
 class RowWriter:
@@ -55,6 +56,10 @@ class RowWriter:
 
 
 def _cell(spec: ColumnSpec, value: Any) -> Any:
+    if spec.kind == "whole":  # the usual cell, which needs none of the checks below
+        own = value[spec.seat] if type(value) is list and spec.seat is not None and spec.seat < len(value) else None
+        if type(own := value if spec.seat is None else own) is int and 0 <= own <= LARGEST:
+            return own
     if isinstance(value, Column):
         if not spec.optional:
             raise BrokenRule(f"never set self.{spec.field}, which is a column. Give it a value in setup.")

@@ -11,13 +11,14 @@ from typing import Any
 
 from sim.engines.python.routes import Routes
 from sim.kit.python.mixes import Mix, identity
-from sim.kit.python.pieces import Pile
 from sim.kit.python.rules import Rules
 from sim.kit.python.shuffles import in_order_of
 from sim.kit.python.streams import Stream
 
 NO_LOT = -1
-Places = dict[int, list[tuple[Pile, int]]]
+Run = tuple[list[Any], int, int]
+"""A pile's list of cards, and the start and end of a part of it."""
+Places = dict[int, list[Run]]
 """For each mix, the places that now hold those of its cards that the seat does not know."""
 
 
@@ -27,7 +28,7 @@ def redraw_cards(game: Rules, seat: int, stream: Stream) -> None:
     links = _links(mixes, seat, unknown)
     for number, places in unknown.items():
         if faces := mixes[number].faces:
-            _lay(places, [faces[stream.below(len(faces))] for _ in places])
+            _lay(places, [faces[stream.below(len(faces))] for _ in _cards(places)])
         elif number not in links:
             _lay(places, in_order_of(stream.word(), _cards(places)))
     if not links:
@@ -40,7 +41,7 @@ def redraw_cards(game: Rules, seat: int, stream: Stream) -> None:
         mixes[:] = [Mix(mix.back) if number in links else mix for number, mix in enumerate(mixes)]
         return
     for number, ends in tangle.live.items():
-        _lay(unknown[number], map(tangle.card_at, ends))
+        _lay(unknown[number], list(map(tangle.card_at, ends)))
     for number, inputs in tangle.entered.items():
         cards = [tangle.card_at(inputs[at]) if at in inputs else card for at, card in enumerate(mixes[number].cards)]
         mixes[number] = mixes[number]._replace(cards=tuple(cards))
@@ -88,28 +89,52 @@ def _tainted(game: Rules, seat: int, secret: Collection[int]) -> set[int]:
 
 
 def _unknown(game: Rules, seat: int) -> Places:
-    unknown: Places = collections.defaultdict(list)
+    unknown: Places = {}
     bit = 1 << seat
     for pile in game._context.piles:
-        if not pile._sight & bit:
-            for place, (known, number) in enumerate(pile._marks):
-                if not known & bit:
-                    unknown[number].append((pile, place))
-    return dict(unknown)
+        if pile._sight & bit or not (marks := pile._marks):
+            continue
+        run = len(marks) if marks.count(marks[0]) == len(marks) else 1  # most piles are from one mix
+        for start in range(0, len(marks), run):
+            known, number = marks[start]
+            if not known & bit:
+                unknown.setdefault(number, []).append((pile._cards, start, start + run))
+    return unknown
 
 
-def _cards(places: Iterable[tuple[Pile, int]]) -> list[Any]:
-    return [pile._cards[place] for pile, place in places]
+def _cards(places: Iterable[Run]) -> list[Any]:
+    cards = []
+    for pile, start, end in places:
+        cards += pile[start:end]
+    return cards
 
 
-def _lay(places: Iterable[tuple[Pile, int]], cards: Iterable[Any]) -> None:
-    for (pile, place), card in zip(places, cards, strict=True):
-        pile._cards[place] = card
+def _lay(places: Iterable[Run], cards: list[Any]) -> None:
+    laid = 0
+    for pile, start, end in places:
+        pile[start:end] = cards[laid : (laid := laid + end - start)]
+
+
+def _any_linked(mixes: list[Mix], seat: int, unknown: Places) -> bool:
+    """Whether unknown cards link any two of the mixes that are in play, by whatever way. Usually none do."""
+    joined_to: dict[int, int] = {}
+
+    def latest(number: int) -> int:
+        while number in joined_to:
+            number = joined_to[number]
+        return number
+
+    for number, mix in enumerate(mixes):
+        if mix.marks:
+            for known, source in set(mix.marks):
+                if not known >> seat & 1 and (last := latest(source)) != number:
+                    joined_to[last] = number
+    return bool(joined_to) and len(set(map(latest, unknown))) < len(unknown)
 
 
 def _links(mixes: list[Mix], seat: int, unknown: Places) -> dict[int, set[int]]:
     """For each mix whose cards the seat cannot deduce, the mixes that it exchanged unknown cards with."""
-    if len(unknown) < 2:
+    if len(unknown) < 2 or not _any_linked(mixes, seat, unknown):
         return {}
     links: dict[int, set[int]] = collections.defaultdict(set)
     for number, mix in enumerate(mixes):
@@ -144,7 +169,7 @@ class _Tangle:
         for number in sorted(links, reverse=True):
             mix = mixes[number]
             if number in unknown:
-                self.live[number] = [self.routes.edge() for _ in unknown[number]]
+                self.live[number] = [self.routes.edge() for _ in _cards(unknown[number])]
                 outputs[number] += zip(self.live[number], _cards(unknown[number]), strict=True)
             ends, cards = [edge for edge, _ in outputs[number]], [card for _, card in outputs[number]]
             inputs = [at for at, (known, _) in enumerate(mix.marks) if not (known & mix.watchers) >> seat & 1]

@@ -5,13 +5,15 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from sim.engines.plan import Plan
-from sim.engines.python.copying import ATOMS, UNCHANGING, clone, is_flat, is_tally
+from sim.engines.python.copying import ATOMS, UNCHANGING, clone, is_flat, is_flat_dict
 from sim.kit.errors import did_you_mean
 from sim.kit.python.dice import Die
-from sim.kit.python.pieces import Pile
+from sim.kit.python.pieces import Deck, Hand, Pile
 from sim.kit.python.rules import Rules
 from sim.kit.python.streams import StreamRandom
 from sim.kit.python.supply import Supply
+
+ROWS = frozenset({dict, list, Pile, Hand, Deck})
 
 
 class View:
@@ -21,16 +23,17 @@ class View:
     The game's own methods and properties work too, on what the view holds.
     """
 
-    __slots__ = ("__dict__", "_game", "_kept", "seat")
+    __slots__ = ("__dict__", "_game", "_kept", "_masked", "seat")
     _is_view = True
     _game: Rules
     _kept: dict[str, Any]  # the copies made for this decision
+    _masked: tuple[int, dict[int, Any]]  # how many piles and streams there were, and their masks
     seat: int
 
     def __init__(self, game: Rules, seat: int) -> None:
-        object.__setattr__(self, "_game", game)
-        object.__setattr__(self, "seat", seat)
-        object.__setattr__(self, "_kept", self.__dict__)
+        _set_game(self, game)
+        _set_seat(self, seat)
+        _set_kept(self, self.__dict__)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name not in View.__slots__:
@@ -56,10 +59,10 @@ class View:
     def _copy(self, value: Any) -> Any:
         kind = type(value)
         if kind is dict:
-            if is_tally(value) or (is_flat(value.values()) and is_flat(value)):
+            if is_flat_dict(value):
                 return value.copy()
         elif kind is list:
-            if is_flat(value):
+            if not value or (type(value[0]) not in ROWS and is_flat(value)):
                 return value.copy()
             if (rows := self._copy_rows(value)) is not None:
                 return rows
@@ -77,7 +80,7 @@ class View:
         copies = []
         for row in rows:
             kind = type(row)
-            if kind is dict and (is_tally(row) or (is_flat(row.values()) and is_flat(row))):
+            if kind is dict and is_flat_dict(row):
                 copies.append(row.copy())
             elif isinstance(row, Pile) and is_flat(seen := row._seen_by(self.seat)):
                 copies.append(seen)
@@ -88,11 +91,11 @@ class View:
     def _masks(self) -> dict[int, Any]:
         """A memo under which a copy reaches nothing hidden, however deep in the user's objects a pile lies."""
         game, context = self._game, self._game._context
-        masks: dict[int, Any] = {id(game): self, id(context): None}
-        for stream in context.streams.values():
-            masks[id(stream)] = None
-        for pile in context.piles:
-            masks[id(pile)] = _Unread(pile, self.seat)
+        count, masks = getattr(self, "_masked", (-1, {}))
+        if count != len(context.piles) + len(context.streams):
+            masks = {id(game): self, id(context): None} | dict.fromkeys(map(id, context.streams.values()))
+            masks |= {id(pile): _Unread(pile, self) for pile in context.piles}
+            self._masked = len(context.piles) + len(context.streams), masks
         return _Masks(masks)
 
     def __dir__(self) -> list[str]:
@@ -105,9 +108,13 @@ class View:
         return f"View({', '.join(shown)})"
 
 
+# These go round `View.__setattr__`, since every imagined game has new views.
+_set_game, _set_seat, _set_kept = (vars(View)[name].__set__ for name in ("_game", "seat", "_kept"))
+
+
 class _Unread:
-    def __init__(self, pile: Pile, seat: int) -> None:
-        self.pile, self.seat = pile, seat
+    def __init__(self, pile: Pile, view: View) -> None:
+        self.pile, self.view = pile, view
 
 
 class _Masks(dict[int, Any]):
@@ -117,11 +124,11 @@ class _Masks(dict[int, Any]):
         found = super().__getitem__(key)
         if type(found) is _Unread:
             self[key] = ()  # a card may lead back to its pile
-            seen = self[-key] = found.pile._seen_by(found.seat)  # kept, so that its id is not used again
+            seen = self[-key] = found.pile._seen_by(found.view.seat)  # kept, so that its id is not used again
             found = self[key] = clone(seen, self)
         return found
 
-    def get(self, key: int, default: Any = None) -> Any:
+    def get(self, key: Any, default: Any = None) -> Any:
         return self[key] if key in self else default  # noqa: SIM401
 
 

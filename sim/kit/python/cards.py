@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from sim.kit.python.rules import Entry, Rules, words_for
 
-_address = object.__hash__  # tells objects apart as `id` does, which is slow under an audit hook
-
 
 class Card:
     """A row of a table, as rules see it. Its columns are attributes, and it prints as its name."""
@@ -83,13 +81,17 @@ def each_copy(cards: Iterable[Any]) -> list[Any]:
     if hasattr(cards, "_move"):
         raise TypeError("the cards are in another pile. Move them with take or draw")
     listed = sorted(cards, key=words_for) if isinstance(cards, (set, frozenset)) else list(cards)
-    with_copies = [kind for kind in set(map(type, listed)) if issubclass(kind, Card) and hasattr(kind, "copies")]
-    if not with_copies or isinstance(cards, Counted):
+    if isinstance(cards, Counted):
+        return listed
+    # Only a row that does not lie beside itself can bring copies.
+    padded = [None, *listed, None]
+    lone = {type(card) for before, card, after in zip(padded, listed, padded[2:]) if before is not card is not after}  # noqa: B905
+    if not [kind for kind in lone if issubclass(kind, Card) and hasattr(kind, "copies")]:
         return listed
     tables = collections.defaultdict(list)
     for card in listed:
-        if type(card) in with_copies:
-            tables[card._table].append(_address(card))
+        if isinstance(card, Card) and hasattr(card, "copies"):
+            tables[card._table].append(id(card))
     whole: set[int] = set()
     for rows in tables.values():
         times = collections.Counter(rows)
@@ -97,7 +99,7 @@ def each_copy(cards: Iterable[Any]) -> list[Any]:
         whole.update(row for row in times if packs or times[row] == 1)
     if not whole:
         return listed
-    return [card for card in listed for _ in range(card.copies if _address(card) in whole else 1)]
+    return [card for card in listed for _ in range(card.copies if id(card) in whole else 1)]
 
 
 class Bookmarks:

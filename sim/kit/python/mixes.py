@@ -46,19 +46,24 @@ def mix_places(
     mixes.append(Mix(backs.pop() if len(backs) == 1 else None, *inputs, watchers, lacks))
 
 
-def _mixed_whole(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark]) -> bool:
-    """The short way for a hand that was drawn from one deck before and after a shuffle. False if it is not one."""
+def _settled_at_once(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark]) -> bool:
+    """`lose_track` for two common hands, as a card is shown to all. False if this is neither.
+
+    In a hand from one mix there is nothing to lose track of. One that was drawn across a shuffle becomes one mix.
+    """
     known, first = marks[0]
-    back, differ = mixes[first].back, False
+    back, is_one_mix, is_even = mixes[first].back, True, True
     for seats, mix in marks:
-        if seats != known or (mix != first and mixes[mix].back != back):
-            return False
-        differ = differ or mix != first
-    if back is None or not differ:
-        return False
-    mixes.append(Mix(back, tuple(marks), tuple(cards), EVERYONE))
-    marks[:] = [(known, len(mixes) - 1)] * len(marks)
-    return True
+        if mix != first:
+            if back is None or mixes[mix].back != back:
+                return False
+            is_one_mix = False
+        if seats != known:
+            is_even = False
+    if is_even and not is_one_mix:
+        mixes.append(Mix(back, tuple(marks), tuple(cards), EVERYONE))
+        marks[:] = [(known, len(mixes) - 1)] * len(marks)
+    return is_even or is_one_mix
 
 
 def lose_track(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark], chosen: int | None, watchers: int) -> None:
@@ -68,7 +73,7 @@ def lose_track(mixes: list[Mix], cards: Sequence[Any], marks: list[Mark], chosen
     """
     if watchers == EVERYONE and (chosen is None or marks[chosen][0] == EVERYONE):
         return
-    if watchers == EVERYONE and _mixed_whole(mixes, cards, marks):
+    if watchers == EVERYONE and _settled_at_once(mixes, cards, marks):
         return
     backs: dict[int | None, list[int]] = {}
     for place, (known, mix) in enumerate(marks):

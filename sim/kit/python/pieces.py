@@ -109,7 +109,13 @@ class Pile:
             )
         drawn, context = Counted(), self._context
         if type(source) is Deck and source is not self and context.log is context.turned_up is None:
-            while count > 0 and (source._cards or source._has_top()):  # the short cut: as many as it has, at once
+            if count == 1 and source._cards:  # the short cuts: one card, or as many as it has at once
+                drawn.append(card := source._cards.pop(0))
+                known, mix = source._marks.pop(0)
+                self._cards.append(card)
+                self._marks.append((known | self._sight, mix))
+                return drawn
+            while count > 0 and (source._cards or source._has_top()):
                 cards, marks = source._cards[:count], source._marks[:count]
                 del source._cards[:count], source._marks[:count]
                 drawn += cards
@@ -145,15 +151,51 @@ class Pile:
             self._cards.append(source._cards.pop(place))
             self._marks.append((EVERYONE, source._marks.pop(place)[1]))
         else:
-            source._send(card, self, "take")
+            source._move(source._place_of(card), self, "take")
 
     def play(self, card: Any, to: "Pile | Supply | None" = None) -> None:
         """Use a card from here, which goes `to` a pile or else out of the game. `sim.components` counts the use."""
-        self._send(card, to, "play")
+        # The short cut lays it face up, from a pile whose cards are all equally well known.
+        cards, marks = self._cards, self._marks
+        if (
+            type(to) is Pile
+            and self._context.log is None
+            and (
+                self._sight == EVERYONE
+                or (marks and marks.count(marks[0]) == len(marks) and self._context.turned_up is None)
+            )
+        ):
+            try:
+                place = cards.index(card)
+            except ValueError:
+                raise self._missing(card) from None
+            to._cards.append(cards.pop(place))
+            to._marks.append(marks.pop(place))
+            self._bookmarks = None
+        else:
+            self._move(self._place_of(card), to, "play")
 
     def discard(self, card: Any, to: "Pile | Supply | None" = None) -> None:
         """As `play`, for a card that is not used. Out of the game, it goes unseen."""
-        self._send(card, to, "discard")
+        # The short cut of `play` is written out again, since a call would cost a third as much as the move.
+        cards, marks = self._cards, self._marks
+        if (
+            type(to) is Pile
+            and self._context.log is None
+            and (
+                self._sight == EVERYONE
+                or (marks and marks.count(marks[0]) == len(marks) and self._context.turned_up is None)
+            )
+        ):
+            try:
+                place = cards.index(card)
+            except ValueError:
+                raise self._missing(card) from None
+            to._cards.append(cards.pop(place))
+            to._marks.append(marks.pop(place))
+            self._bookmarks = None
+        else:
+            self._move(self._place_of(card), to, "discard")
 
     def add(self, card: Any) -> None:
         """Put here a card that lies in no other pile. On a deck it goes to the bottom."""
@@ -166,8 +208,11 @@ class Pile:
     def show(self, to: int | Iterable[int] | None = None, cards: Iterable[Any] | None = None) -> None:
         """Let a seat, some seats or by default everyone see these cards, or only some `cards` of them."""
         seats = EVERYONE if to is None else _bits(to)
-        places: list[int] = list(range(len(self))) if cards is None else []
-        for card in () if cards is None else cards:
+        if cards is None:
+            self._marks = [(known | seats, mix) for known, mix in self._marks]
+            return
+        places: list[int] = []
+        for card in cards:
             places.append(self._place_of(card, places))
         for place in places:
             known, mix = self._marks[place]
@@ -224,31 +269,15 @@ class Pile:
                 best = cards.index(card, best + 1)
         except ValueError:
             raise self._missing(card) from None
+        if self._kind != "hand" or cards.count(card) == 1:
+            return best
         # Of two like cards in a hand the better known one goes, or onlookers would learn of the other.
-        for place in range(best + 1, len(cards)) if self._kind == "hand" else ():
+        for place in range(best + 1, len(cards)):
             known, best_known = marks[place][0], marks[best][0]
             is_better = known != best_known and (known & WORD).bit_count() > (best_known & WORD).bit_count()
             if is_better and cards[place] == card and place not in but:
                 best = place
         return best
-
-    def _send(self, card: Any, to: "Pile | Supply | None", event: str) -> None:
-        """Move a chosen card. The short cut lays it face up, from a pile whose cards are all equally well known."""
-        cards, marks, context = self._cards, self._marks, self._context
-        if (
-            type(to) is Pile
-            and context.log is context.turned_up is None
-            and (self._sight == EVERYONE or (marks and marks.count(marks[0]) == len(marks)))
-        ):
-            try:
-                place = cards.index(card)
-            except ValueError:
-                raise self._missing(card) from None
-            to._cards.append(cards.pop(place))
-            to._marks.append(marks.pop(place))
-            self._bookmarks = None
-        else:
-            self._move(self._place_of(card), to, event)
 
     def _move(self, place: int, to: "Pile | Supply | None", event: str) -> Any:
         context, marks, sight, home = self._context, self._marks, self._sight, to

@@ -42,14 +42,13 @@ class Stream:
     __slots__ = ("key", "name", "position", "words")
 
     def __init__(self, key: int, name: str) -> None:
-        self.name = name
-        self.open(key)
+        self.key, self.name = key, name
+        self.position: int | None = None
+        self.words: list[int] = []
 
     def open(self, key: int) -> None:
         """Start again, as the stream of this name in the game with this key."""
-        self.key = key
-        self.position: int | None = None
-        self.words: list[int] = []
+        self.key, self.position, self.words = key, None, []
 
     def _block(self) -> int:
         position = mix(self.key ^ key_of(self.name)) if self.position is None else self.position
@@ -58,6 +57,13 @@ class Stream:
         block = (((block ^ (block >> 30)) & _LANES) * FIRST) & _LANES
         block = (((block ^ (block >> 27)) & _LANES) * SECOND) & _LANES
         return int(block ^ (block >> 31))
+
+    def _lone_word(self) -> int:
+        """The next draw without a block, which would be wasted on a stream that gives only a few."""
+        position = mix(self.key ^ key_of(self.name)) if self.position is None else self.position
+        self.position = position = (position + GAMMA) & WORD
+        word: int = mix(position)
+        return word
 
     def refill(self) -> list[int]:
         self.words = list(_unpack(self._block().to_bytes(16 * BLOCK, "little")))
@@ -70,13 +76,14 @@ class Stream:
         return self.words
 
     def word(self) -> int:
-        return (self.words or self.refill()).pop()
+        return self.words.pop() if self.words else self._lone_word()
 
     def below(self, count: int) -> int:
-        return ((self.words or self.refill()).pop() * count) >> 64
+        return ((self._lone_word() if self.position is None else (self.words or self.refill()).pop()) * count) >> 64
 
     def uniform(self) -> float:
-        return ((self.words or self.refill()).pop() >> 11) * streams.UNIT
+        word = self._lone_word() if self.position is None else (self.words or self.refill()).pop()
+        return (word >> 11) * streams.UNIT
 
     def __deepcopy__(self, _memo: object) -> "Stream":
         twin = Stream(self.key, self.name)
