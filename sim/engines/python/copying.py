@@ -77,16 +77,12 @@ def copy_game(game: Game, memo: Memo) -> Game:
     pieces = memo[PIECES] = {context: twin_context}
     for name, stream in context.streams.items():
         twin_context.streams[name] = pieces[stream] = stream.__deepcopy__(memo)
-    unfinished = []
-    for pile in context.piles:
-        twin_context.piles.append(new := _copy_pile(pile, twin, twin_context))
-        if type(pile) in KEYED_BY_ITSELF:
-            pieces[pile] = new
-        else:
-            memo[id(pile)] = new
-        if pile._top == 0 or pile.__dict__:
-            unfinished.append((pile, new))
-    for pile, new in unfinished:
+    twin_context.piles = piles = [pile._twin(twin, twin_context) for pile in context.piles]
+    if KEYED_BY_ITSELF.issuperset(map(type, piles)):
+        pieces.update(zip(context.piles, piles, strict=True))
+    else:
+        memo.update(zip(map(id, context.piles), piles, strict=True))
+    for pile, new in zip(context.piles, piles, strict=True):
         if isinstance(pile, Deck):
             new._refill, new._stream = clone(pile._refill, memo), twin_context.streams[pile._stream.name]
         if pile.__dict__:
@@ -118,15 +114,6 @@ def _copy_context(context: Context, memo: Memo) -> Any:
             setattr(twin, name, clone(getattr(context, name), memo))
     elif context.after_shuffle:
         twin.after_shuffle = context.after_shuffle
-    return twin
-
-
-def _copy_pile(pile: Pile, game: Rules, context: Context) -> Any:
-    twin = object.__new__(type(pile))
-    twin._game, twin._context, twin._bookmarks = game, context, None
-    twin._cards, twin._marks = pile._cards.copy(), pile._marks.copy()
-    twin._number, twin._mix, twin._sight = pile._number, pile._mix, pile._sight
-    twin.owner, twin.name = pile.owner, pile.name
     return twin
 
 

@@ -6,12 +6,12 @@ track of a card, and leave the same marks as `_move` would.
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 from sim.kit.python.cards import Bookmarks, Card, Counted, Passage, Trail, each_copy, record
 from sim.kit.python.dice import Die
 from sim.kit.python.mixes import EVERYONE, KNOWN_MIX, UNSEEN_BUT_KNOWN, Mix, identity, lose_track, mix_places
-from sim.kit.python.rules import Rules
+from sim.kit.python.rules import Context, Rules
 from sim.kit.python.shuffles import in_order_of
 from sim.kit.python.streams import WORD
 from sim.kit.python.supply import Supply
@@ -90,7 +90,7 @@ class Pile:
         return len(self._cards)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._cards[:])  # so that a loop may move the cards
+        return iter(self._cards.copy())  # so that a loop may move the cards
 
     def __getitem__(self, place: Any) -> Any:
         return Counted(self._cards[place]) if type(place) is slice else self._cards[place]
@@ -103,10 +103,6 @@ class Pile:
 
     def draw(self, source: "Pile | None" = None, count: int = 1) -> list[Any]:
         """Bring cards here from the top of a deck or the end of a pile, and list them. Fewer come if it runs out."""
-        if not isinstance(source, Pile):
-            raise TypeError(
-                "the place that gets the cards draws, as in hand.draw(deck, 2). To turn one up: deck.reveal()"
-            )
         drawn, context = Counted(), self._context
         if type(source) is Deck and source is not self and context.log is context.turned_up is None:
             if count == 1 and source._cards:  # the short cuts: one card, or as many as it has at once
@@ -126,6 +122,10 @@ class Pile:
                     self._marks += [(known | self._sight, mix) for known, mix in marks]
                 count -= len(cards)
             return drawn
+        if not isinstance(source, Pile):
+            raise TypeError(
+                "the place that gets the cards draws, as in hand.draw(deck, 2). To turn one up: deck.reveal()"
+            )
         for _ in range(count):
             if not (source._cards or source._has_top()):
                 break
@@ -249,6 +249,15 @@ class Pile:
                 absent += [card] if test(card) else []
         if absent:
             mix_places(context.mixes, self._cards, self._marks, places, EVERYONE, tuple(absent))
+
+    def _twin(self, game: Rules, context: Context) -> Self:
+        """The same cards and marks, for a copy of the game."""
+        twin = object.__new__(type(self))
+        twin._game, twin._context, twin._bookmarks = game, context, None
+        twin._cards, twin._marks = self._cards.copy(), self._marks.copy()
+        twin._number, twin._mix, twin._sight = self._number, self._mix, self._sight
+        twin.owner, twin.name = self.owner, self.name
+        return twin
 
     def _note_new(self, cards: list[Any]) -> None:
         self._context.unchecked += cards

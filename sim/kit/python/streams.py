@@ -86,8 +86,8 @@ class Stream:
         return (word >> 11) * streams.UNIT
 
     def __deepcopy__(self, _memo: object) -> "Stream":
-        twin = Stream(self.key, self.name)
-        twin.position, twin.words = self.position, self.words[:]
+        twin = object.__new__(Stream)
+        twin.key, twin.name, twin.position, twin.words = self.key, self.name, self.position, self.words.copy()
         return twin
 
 

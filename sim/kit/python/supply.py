@@ -1,5 +1,6 @@
 """Open piles of like cards, kept as counts."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -79,12 +80,13 @@ class Supply:
 
     def __getitem__(self, card: Any) -> Any:
         name = card if type(card) is str else _name_of(card)
-        if name not in self._named:
-            raise ValueError(f"the {self.name} has no pile of {name}.{did_you_mean(name, self._named)}")
-        return self._named[name]
+        try:
+            return self._named[name]
+        except KeyError:
+            raise ValueError(f"the {self.name} has no pile of {name}.{did_you_mean(name, self._named)}") from None
 
     def __iter__(self) -> Iterator[Any]:
-        return iter([card for card, count in self.counts.items() if count])
+        return iter([*itertools.compress(self.counts, self.counts.values())])
 
     def __len__(self) -> int:
         return sum(map(bool, self.counts.values()))
@@ -104,12 +106,12 @@ class Supply:
 
     def left(self, card: Any) -> int:
         """How many of a card are left."""
-        return self.counts.get(self[card], 0)
+        return self.counts.get(self._named[card] if type(card) is str and card in self._named else self[card], 0)
 
     @property
     def empty(self) -> list[Any]:
         """The cards whose piles have run out."""
-        return [card for card, count in self.counts.items() if not count]
+        return [] if all(self.counts.values()) else [card for card, count in self.counts.items() if not count]
 
     def _give(self, card: Any) -> Any:
         card = self[card]
