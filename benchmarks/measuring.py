@@ -29,7 +29,7 @@ def yardstick() -> float:
         for seed in range(YARDSTICK_GAMES):
             pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
 
-    return YARDSTICK_GAMES / seconds(play)
+    return YARDSTICK_GAMES / seconds(play, time.process_time)
 
 
 def report(name: str, ratio: Callable[[], float], rounds: int = ROUNDS) -> None:

@@ -1,12 +1,16 @@
 """Whole `sim.run` calls on one core, as multiples of OpenSpiel's random Pig. Arguments filter the rows by name."""
 
+import ctypes
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from statistics import median
+from time import process_time
 from typing import Any
 
 import numpy as np
-from measuring import ROUNDS, seconds, yardstick
+from measuring import ROUNDS, heading, report, seconds, yardstick
 
 import sim
 from sim import kit
@@ -41,7 +45,7 @@ def games_for(scenario: sim.Scenario, duration: float) -> int:
     """About as many games as one core plays in that many seconds. It also warms the cache."""
     games = 100
     sim.run(scenario, games, jobs=1)
-    while (taken := seconds(lambda: sim.run(scenario, games, jobs=1))) < 0.1:  # noqa: B023 - called at once
+    while (taken := seconds(lambda: sim.run(scenario, games, jobs=1), process_time)) < 0.1:  # noqa: B023 - called at once
         games *= 4
     return round(games * duration / taken)
 
@@ -50,10 +54,29 @@ def against_yardstick(name: str, scenario: sim.Scenario) -> None:
     games, rates, ratios = games_for(scenario, 0.8), [], []
     for _ in range(ROUNDS):
         before = yardstick()
-        rates.append(games / seconds(lambda: sim.run(scenario, games, jobs=1)))
+        rates.append(games / seconds(lambda: sim.run(scenario, games, jobs=1), process_time))
         ratios.append(rates[-1] / ((before + yardstick()) / 2))
     ratio, low, high, _ = intervals.quantile(ratios, 0.5)
     print(f"| {name} | {float(f'{median(rates):.2g}'):,.0f} | {ratio:.3g} | {low:.3g} to {high:.3g} |", flush=True)
+
+
+def against_c(games: int = 100_000) -> None:
+    """It needs a C compiler, as `cc`."""
+    scenario = sim.Scenario(PIG, policy="random")
+    with tempfile.TemporaryDirectory() as folder:
+        source, library = Path(__file__).with_name("bare_pig.c"), Path(folder, "bare_pig.so")
+        subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
+        play = ctypes.CDLL(str(library)).play
+    play.argtypes, play.restype = [ctypes.c_int64, ctypes.c_uint64], ctypes.c_int64
+    turns = sim.run(scenario, games, jobs=1).games["turns"].mean()
+    assert abs(play(games, 1) / games / turns - 1) < 0.01, "the two do not play the same game"
+
+    def ratio() -> float:
+        bare = seconds(lambda: play(games, 1), process_time)
+        return bare / seconds(lambda: sim.run(scenario, games, jobs=1), process_time)
+
+    heading("Against a bare loop in C", "Share of its speed")
+    report("Pig, random players", ratio)
 
 
 if __name__ == "__main__":
@@ -62,3 +85,5 @@ if __name__ == "__main__":
     for name, (game, settings) in WORK.items():
         if not sys.argv[1:] or any(word.lower() in name.lower() for word in sys.argv[1:]):
             against_yardstick(name, sim.Scenario(game, **settings))
+    if not sys.argv[1:] or "pig" in map(str.lower, sys.argv[1:]):
+        against_c()

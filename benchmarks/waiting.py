@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,8 @@ def sweeps() -> None:
         report(
             f"{game.title()}, {games} games a cell",
             lambda: (
-                seconds(lambda: sim.sweep(scenario, grid, games, jobs=1))
-                / seconds(lambda: sim.run(scenario, CELLS * games, jobs=1))
+                seconds(lambda: sim.sweep(scenario, grid, games, jobs=1), process_time)
+                / seconds(lambda: sim.run(scenario, CELLS * games, jobs=1), process_time)
             ),
             rounds=6,
         )

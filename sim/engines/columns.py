@@ -75,11 +75,19 @@ class ColumnSpec:
 def columns_of(
     game: Description, values: Mapping[str, Any], labels: Mapping[str, Sequence[str]], seats: int
 ) -> tuple[ColumnSpec, ...]:
-    worded = {name: column for name, column in _declared(game).items() if "{" in column.about}
-    words = {name: brief(value) for name, value in values.items()} if worded else {}
-    abouts = tuple((field, column.about.format_map(words)) for field, column in worded.items())
+    abouts = tuple(
+        (field, about.format_map({name: brief(values[name]) for name in blanks}))
+        for field, about, blanks in _worded(game)
+    )
     names = tuple((each.labels, tuple(labels[each.labels])) for each in _declared(game).values() if each.labels)
     return _columns(game, abouts, names, seats)
+
+
+@functools.lru_cache(maxsize=64)
+def _worded(game: Description) -> list[tuple[str, str, list[str]]]:
+    """The fields whose descriptions have blanks, with those descriptions and the dials that they may name."""
+    abouts = {field: column.about for field, column in _declared(game).items() if "{" in column.about}
+    return [(field, about, [name for name in game.all_dials if name in about]) for field, about in abouts.items()]
 
 
 @functools.lru_cache(maxsize=64)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 ALL = "*"
 NO_VALUES = np.empty(0)
+SMALL_BATCH = 1024  # games, up to which a call to NumPy costs more than its work
 
 
 def merged(total: Any, part: Any) -> Any:
@@ -118,10 +119,13 @@ class Moments:
 class Measure:
     """One metric of any kind, from its `values` in some games."""
 
-    def __init__(self, metric: Metric, values: Any = NO_VALUES) -> None:
-        self.metric, self.moments = metric, Moments.of(values)
-        self.games = len(values)
-        self.has_negatives = values.dtype != bool and bool((values < 0).any())
+    def __init__(self, metric: Metric, values: Any = NO_VALUES, known: tuple[Moments, bool] | None = None) -> None:
+        """`known` has their moments and whether any is negative, if those are worked out already."""
+        self.metric, self.games = metric, len(values)
+        self.moments, self.has_negatives = known or (
+            Moments.of(values),
+            values.dtype != bool and bool((values < 0).any()),
+        )
         self.counts = Counts(values.astype(float)) if metric.percentile else None
 
     def merge(self, other: Measure) -> None:
@@ -162,6 +166,22 @@ class Measure:
         return ""
 
 
+def _measures(metrics: dict[str, Metric], batch: Batch) -> dict[str, Measure]:
+    """A small batch's numbers are stacked and summed together, to the same last bit as one by one."""
+    values, known = {name: metric.values(batch) for name, metric in metrics.items()}, {}
+    names = [name for name, each in values.items() if each.dtype == float]
+    if names and 0 < (games := batch.size) <= SMALL_BATCH:
+        stack = np.array([values[name] for name in names])
+        totals = stack.sum(axis=1)
+        deviations = stack - (totals / games)[:, None]
+        squares = deviations * deviations
+        sums = totals, squares.sum(axis=1), (squares * deviations).sum(axis=1), (stack < 0).any(axis=1)
+        for name, total, squared, cubed, negative in zip(names, *(each.tolist() for each in sums), strict=True):
+            if total == total:  # and so no game lacks a value
+                known[name] = Moments(games, total, squared, cubed), negative
+    return {name: Measure(metric, values[name], known.get(name)) for name, metric in metrics.items()}
+
+
 class Tally:
     """The metrics of some games: those named in `only` that these columns give, where ALL stands for a summary's."""
 
@@ -176,7 +196,7 @@ class Tally:
         self.games = 0
         for batch in batches:
             self.games += batch.size
-            merged(self.measures, {name: Measure(each, each.values(batch)) for name, each in self.metrics.items()})
+            merged(self.measures, _measures(self.metrics, batch))
         self.measures = self.measures or {name: Measure(metric) for name, metric in self.metrics.items()}
 
     @property

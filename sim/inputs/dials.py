@@ -104,7 +104,8 @@ def read_declared(dial: Dial[Any], declared: Any, earlier: Mapping[str, Any]) ->
 def applying(dial: Dial[Any], value: Any, earlier: Mapping[str, Any]) -> Any:
     """A value as it applies under the earlier dials: for some tables, only a part of the rows."""
     if isinstance(dial, Table) and dial.select:
-        return value.only(dial.select(row, Dials(earlier)) for row in value)
+        dials = Dials(earlier)
+        return value.only(dial.select(row, dials) for row in value)
     return value
 
 

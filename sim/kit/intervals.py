@@ -72,6 +72,8 @@ def student(n: int, level: float = 0.95) -> float:
 
 def clipped(figure: Estimate, least: float, most: float = math.inf) -> Estimate:
     """With its interval cut back to the values that are possible."""
+    if least < figure.low and figure.high < most:
+        return figure
     return Estimate(figure.estimate, max(figure.low, float(least)), min(figure.high, float(most)), figure.n)
 
 

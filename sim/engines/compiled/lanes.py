@@ -66,6 +66,25 @@ class Lanes:
     def moves(self) -> Moves:
         return Moves(self.program.game, self.plan.labels)
 
+    @property
+    def is_reusable(self) -> bool:
+        """Whether it holds nothing of its plan but the policies, the seats, the setup and the turn cap."""
+        is_compiled = self.modes <= {Mode.COMPILED, Mode.COMPILED_WITH_MIND}
+        return is_compiled and not any(spec.looks_ahead or spec.player for spec in self.plan.chosen)
+
+    def change_to(self, plan: Plan, stop: Stop) -> bool:
+        """Serve another variant, which is quicker than laying out new lanes. False if it differs in too much."""
+        if plan.chosen is not self.plan.chosen or plan.seats != self.plan.seats or stop is not self._stop:
+            return False
+        self.plan, self._setup, game = plan, b"".join(plan.setup), self.program.game
+        vars(self).pop("moves", None)
+        self.records["machine"]["max_turns"] = plan.values["max_turns"]
+        for block, record in [(self.states, game.state), *((views, game.view) for views in self.views)]:
+            if "setup" in fields_of(record):
+                start = offset_of(record, "setup")
+                _bytes_of(block)[start : start + len(self._setup)] = self._setup
+        return True
+
     def draw_anew(self, fresh: FreshChance) -> None:
         """Give other keys to the streams of some sources."""
         salts = np.array([fresh.salt(source) for source in self.program.stream_sources], np.uint64)
@@ -88,12 +107,12 @@ class Lanes:
         if "setup" not in fields_of(record):
             return np.zeros(count, dtype_of(record))
         one = (bytes(offset_of(record, "setup")) + self._setup).ljust(dtype_of(record).itemsize, b"\0")
-        return np.frombuffer(bytearray(one) * count, np.uint8).view(dtype_of(record))
+        return np.ndarray(count, dtype_of(record), bytearray(one) * count)
 
     def changed_setup(self, block: Any, record: type[Record]) -> bool:
         if "setup" not in fields_of(record):
             return False
-        whole, starts = block.view(np.uint8).tobytes(), range(offset_of(record, "setup"), block.nbytes, block.itemsize)
+        whole, starts = _bytes_of(block), range(offset_of(record, "setup"), block.nbytes, block.itemsize)
         return not all(whole.startswith(self._setup, start) for start in starts)
 
     def _seat(self, place: int, spec: PolicySpec, policies: Sequence[PolicySpec]) -> None:
@@ -168,6 +187,11 @@ class Lanes:
 
         self._kept.append(score)
         imagination["python_judge"], self.stays_on_thread = id(score), True
+
+
+def _bytes_of(block: Any) -> bytearray:
+    """The memory of records that `_with_setup` made."""
+    return block.base  # type: ignore[no-any-return]
 
 
 def _addresses(block: Any) -> Any:

@@ -1,6 +1,7 @@
 """Playing a range of games, and saying whose fault it is when one goes wrong."""
 
 import contextlib
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -46,7 +47,9 @@ def play(
     log: EventLog | None = None,
     fresh: FreshChance | None = None,
 ) -> Batch:
-    game, lanes = program.game, Lanes(program, plan, plan.policies, lane_count(program, plan, len(games)), stop)
+    game, lanes = program.game, program.idle_lanes.pop(threading.get_ident(), None)
+    if lanes is None or not lanes.change_to(plan, stop):
+        lanes = Lanes(program, plan, plan.policies, lane_count(program, plan, len(games)), stop)
     rows, ends = np.zeros(len(games), dtype_of(game.row)), np.zeros(len(games), dtype_of(End))
     order = order_for(lanes, seed, games, log)
     order["rows"], order["ends"], address = rows.ctypes.data, ends.ctypes.data, order.ctypes.data
@@ -74,6 +77,8 @@ def play(
     batch = batch_of(plan.columns, ends, rows, games.start)
     batch.events, batch.journals = log, [seat.journal(lanes.moves) for seat in lanes.learned if seat.records]
     batch.sources = tuple(dict.fromkeys(program.stream_sources)) if fresh else ()
+    if lanes.is_reusable and not fresh:
+        program.idle_lanes[threading.get_ident()] = lanes
     return batch
 
 

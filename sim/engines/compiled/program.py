@@ -39,6 +39,7 @@ class Program:
         self._check = check or (lambda _: False)
         self._addresses: dict[Kernel, int] = {}
         self._latest: tuple[tuple[PolicySpec, ...], dict[str, int]] = (), {}  # variants mostly share their policies
+        self.idle_lanes: dict[int, Any] = {}  # by thread, the `Lanes` of its last batch
         self.rules = [
             rule
             for rule in (game.start, game.legal, game.observe, game.apply, game.score, game.redraw, game.reward)
