@@ -8,12 +8,12 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
-from sim.kit._runtime.numba.compiling import flattened, inlined, kernel, parameter_hints
+from sim.kit._runtime.numba.compiling import flattened, hot, inlined, kernel, parameter_hints
 from sim.kit._runtime.numba.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
 from sim.kit.compiled.actions import Choices, is_legal, kind_of, pick, random
 from sim.kit.compiled.game import Game
 from sim.kit.compiled.state import MOST_SEATS, NOBODY, PLAYING, TRUNCATED, GameState, log_at
-from sim.kit.compiled.streams import Rng, Word, branch, open_stream
+from sim.kit.compiled.streams import Rng, Word, below, branch, open_stream
 from sim.kit.declaring.records import Array, Long, Record, array, dtype_of, offset_of
 
 DECISIONS_IN_A_TURN = 100_000  # more than this and the turn is taken to be endless
@@ -182,6 +182,15 @@ def options_key(offered: Choices) -> int:
     return key
 
 
+@inlined
+def _toss(rng: Rng, choices: Choices) -> int:
+    """As `pick`. Of two actions, both are read before the draw, so that a wrongly guessed branch is found sooner."""
+    if choices.count == 2:
+        one, other = choices.actions[0], choices.actions[1]
+        return other if below(rng, 2) else one
+    return pick(rng, first(choices.actions, choices.count))
+
+
 def _asking_only(game: Game, decide: Callable[..., int]) -> Callable[[Seat, Choices], int]:
     view_at, minds = reader_of(game.view), parameter_hints(decide)[3:]
     mind_at = reader_of(minds[0] if minds else Key)
@@ -226,7 +235,9 @@ def turn_taker(game: Game, policy: Callable[..., int] | None, one_piece: bool) -
                 at_random = all_at_random or (general and seat.at_random and seat.mode != Mode.BATCHED)
                 if at_random:
                     offered = offer(lane, seat.denied) if general else choices
-                    action = pick(seat.rng, first(offered.actions, offered.count))
+                    action = (
+                        pick(seat.rng, first(offered.actions, offered.count)) if general else _toss(seat.rng, choices)
+                    )
                 else:
                     observe(state, state.seat, view_at(seat.observation))
                     if general and seat.mode == Mode.BATCHED:
@@ -249,7 +260,7 @@ def turn_taker(game: Game, policy: Callable[..., int] | None, one_piece: bool) -
                 return Phase.PAUSED
         return Phase.OVER
 
-    in_lane = inlined(take_turns, no_alias=not general)
+    in_lane = inlined(take_turns) if general else hot(take_turns)
 
     @kernel
     def enter(lane: Lane) -> int:

@@ -7,7 +7,7 @@ noise is the Ghost's playing, which everyone hears alike.
 import math
 
 from sim.games.echo.state import PLAIN, ROOMS, TRAITS, Setup, State
-from sim.kit import Rng, kernel, normal
+from sim.kit import Rng, hot, kernel, normal
 
 MURMUR = 1e-9  # gives listeners who all hear only noise an equal say
 
@@ -25,7 +25,7 @@ def clarity_of(state: State, seat: int) -> float:
     return state.setup.clarity[state.setup.track[state.turn - 1] - 1, seat]
 
 
-@kernel
+@hot
 def play_clue(state: State, clue: int, rng: Rng) -> None:
     """What comes from the tambourine, and how each room's card would have sounded."""
     setup, work = state.setup, state.scratch
@@ -35,15 +35,16 @@ def play_clue(state: State, clue: int, rng: Rng) -> None:
         work.played[trait] = shared * normal(rng)
         work.emphasis[trait] = 1.0 if stressed == PLAIN else math.sqrt(attention(setup, stressed, trait))
     for room in range(ROOMS):
-        overlap = 0.0
-        for trait in range(TRAITS):
+        work.overlap[room] = 0.0
+    for trait in range(TRAITS):
+        meant = work.emphasis[trait] * setup.traits[card, trait]
+        for room in range(ROOMS):
             sound = work.emphasis[trait] * setup.traits[state.rooms[room], trait]
-            work.sounds[room, trait] = sound
-            overlap += sound * (work.emphasis[trait] * setup.traits[card, trait] - sound / 2)
-        work.overlap[room] = overlap
+            work.sounds[trait, room] = sound
+            work.overlap[room] += sound * (meant - sound / 2)
 
 
-@kernel
+@hot
 def listen(state: State, clue: int, seat: int, rng: Rng) -> None:
     """A listener's match for each room: the log-likelihood of what they heard, over their clarity."""
     work, private, clarity = state.scratch, math.sqrt(1.0 - state.setup.shared_noise), clarity_of(state, seat)
@@ -52,8 +53,10 @@ def listen(state: State, clue: int, seat: int, rng: Rng) -> None:
     for room in range(ROOMS):
         match = clarity * work.overlap[room]
         for trait in range(TRAITS):
-            match += work.noise[trait] * work.sounds[room, trait]
-        state.match[clue, seat, room] = match
+            match += work.noise[trait] * work.sounds[trait, room]
+        work.heard[room] = match
+    for room in range(ROOMS):  # apart from the sums, which can then be made for several rooms at a time
+        state.match[clue, seat, room] = work.heard[room]
 
 
 @kernel
@@ -70,10 +73,11 @@ def total_say(state: State) -> float:
     return total
 
 
-@kernel
+@hot
 def discuss(state: State, clue: int) -> None:
     """Each listener moves a share `discussion` of the way from their own impression to the table's."""
     setup, pooled, total = state.setup, state.scratch.pooled, total_say(state)
+    discussion = setup.discussion
     for room in range(ROOMS):
         pooled[room] = 0.0
     for seat in range(setup.players):
@@ -82,8 +86,7 @@ def discuss(state: State, clue: int) -> None:
             pooled[room] += share * state.match[clue, seat, room]
     for seat in range(setup.players):
         for room in range(ROOMS):
-            own = state.match[clue, seat, room]
-            state.match[clue, seat, room] = (1 - setup.discussion) * own + setup.discussion * pooled[room]
+            state.match[clue, seat, room] = (1 - discussion) * state.match[clue, seat, room] + discussion * pooled[room]
 
 
 @kernel

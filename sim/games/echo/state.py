@@ -99,7 +99,8 @@ class Scratch(Record):
     played: Array[float] = array(TRAITS)
     noise: Array[float] = array(TRAITS)
     overlap: Array[float] = array(ROOMS)
-    sounds: Grid[float] = array(ROOMS, TRAITS)
+    sounds: Grid[float] = array(TRAITS, ROOMS)
+    heard: Array[float] = array(ROOMS)
     pooled: Array[float] = array(ROOMS)
     kept: Array[float] = array(ROOMS)  # what a seat knows, while the rest is redrawn
 

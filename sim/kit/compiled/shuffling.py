@@ -17,10 +17,9 @@ def shuffle_by_lot(rng: Rng, pile: Array[int], marks: Array[int], count: int) ->
     """
     for card in range(count):
         seek(rng, marks[card])
-        lot, place = below(rng, LOTS) * MOST_CARDS + card, card
-        while place > 0 and pile[place - 1] > lot:
-            pile[place] = pile[place - 1]
-            place -= 1
-        pile[place] = lot
+        lot = below(rng, LOTS) * MOST_CARDS + card
+        for place in range(card):  # no early exit, whose branch the processor could not predict
+            pile[place], lot = min(pile[place], lot), max(pile[place], lot)
+        pile[card] = lot
     for place in range(count):
         pile[place] &= MOST_CARDS - 1
