@@ -176,7 +176,8 @@ def _measures(metrics: dict[str, Metric], batch: Batch) -> dict[str, Measure]:
         deviations = stack - (totals / games)[:, None]
         squares = deviations * deviations
         sums = totals, squares.sum(axis=1), (squares * deviations).sum(axis=1), (stack < 0).any(axis=1)
-        for name, total, squared, cubed, negative in zip(names, *(each.tolist() for each in sums), strict=True):
+        rows = zip(*(each.tolist() for each in sums), strict=True)
+        for name, (total, squared, cubed, negative) in zip(names, rows, strict=True):
             if total == total:  # and so no game lacks a value
                 known[name] = Moments(games, total, squared, cubed), negative
     return {name: Measure(metric, values[name], known.get(name)) for name, metric in metrics.items()}

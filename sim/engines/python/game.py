@@ -107,7 +107,9 @@ class PythonGame(SteppedGame):
         return game._view(game, seat)
 
     def sight(self, game: Rules, seat: int) -> dict[str, Any]:
-        seen = {name: value for name, value in vars(game).items() if name[0] != "_" and name not in ("seat", "over")}
+        seen = vars(game).copy()
+        for name in ("_context", "seat", "over", *views.hidden_names(game)):
+            del seen[name]
         seen.update(game.knows(seat))
         if isinstance(getattr(type(game), "features", None), FunctionType):
             seen["features"] = dict(self.view(game, seat).features(seat))

@@ -68,8 +68,9 @@ class Lots:
         if mixes is not self._mixes:
             self._mixes, self._joined = mixes, []
         for number in range(len(self._joined), len(mixes)):
-            marks = set(mixes[number].marks)
-            if lots := {self._joined[source] for known, source in marks if not known >> self._seat & 1} - {NO_LOT}:
+            marks = mixes[number].marks
+            hidden = [source for known, source in marks if not known >> self._seat & 1] if marks else ()
+            if hidden and (lots := {self._joined[source] for source in hidden} - {NO_LOT}):
                 self._joined = [number if lot in lots else lot for lot in self._joined]
             self._joined.append(NO_LOT if mixes[number].faces else number)
         self._lots = self._joined

@@ -1,5 +1,6 @@
 """What one seat sees of a `kit.Rules` game."""
 
+import functools
 import inspect
 from types import FunctionType, MethodType
 from typing import Any
@@ -167,8 +168,13 @@ def shown_names(game: Rules, seat: int) -> list[str]:
     return [*own, *game.knows(seat)]
 
 
-def hidden_names(game: Rules) -> list[str]:
-    return [name for name in vars(game) if name[0] == "_" and name != "_context"]
+def hidden_names(game: Rules) -> tuple[str, ...]:
+    return _hidden_among(*vars(game))
+
+
+@functools.lru_cache(maxsize=256)
+def _hidden_among(*names: str) -> tuple[str, ...]:
+    return tuple(name for name in names if name[0] == "_" and name != "_context")
 
 
 def pile_names(game: Rules) -> dict[int, str]:

@@ -5,6 +5,7 @@ import copy
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import sim
@@ -18,7 +19,7 @@ from sim.kit.python.streams import FIRST, SECOND, STRIDE, WORD, Stream, key_of
 
 class Shop(kit.Rules):
     players = 3
-    cards = [{"name": name, "copies": 20} for name in "abc"]
+    cards = pd.DataFrame({"name": ["a", "b", "c"], "copies": 20})
 
     def setup(self):
         self.discards, self.stock = kit.Pile(self), kit.Pile(self, self.cards)
@@ -100,7 +101,8 @@ def test_a_copy_keeps_what_is_shared_and_shares_nothing_with_its_game():
         twin = copy_game(game, {})
         assert twin.hand is twin.purse.hand is twin.again is twin._context.piles[1] is not game.hand
         assert twin.shared is twin.pile.tags is twin.purse.shared is not game.shared
-        assert twin.pile[0] == game.pile[0] and twin.pile[0] is not game.pile[0]
+        assert twin.pile[0] == game.pile[0]
+        assert twin.pile[0] is not game.pile[0]
         assert repr(twin.loose) == repr(game.loose)
         assert all(mine is not theirs for mine, theirs in zip(twin.loose, game.loose, strict=True))
         assert twin.loose[3]["row"] is not game.loose[3]["row"]

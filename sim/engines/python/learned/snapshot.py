@@ -276,10 +276,19 @@ def take_piles(shot: Snapshot, paths: Paths, piles: int, fields: int, lots: int,
         top = size - 1 if whole_of(tuple_item(own, 3)) else 0
         pile.owner = whole_of(owner) if _form(shot, owner) == Form.WHOLE else -1
         pile.first, pile.number = shot.count, size
+        card = mark = added = 0
+        lot = KNOWN
         for place in range(size):
-            lot = KNOWN
-            if not is_open and not whole_of(tuple_item(list_item(marks, place), 0)) >> seat & 1:
-                lot = whole_of(list_item(lots, whole_of(tuple_item(list_item(marks, place), 1))))
-            added = _add_card(shot, paths, pile.first, list_item(cards, place), lot)
+            # Like cards and like marks come in runs, as in a supply or a deck, and are looked at once for each run.
+            latest = list_item(cards, place)
+            is_like, card = latest == card, latest
+            if not is_open and mark != list_item(marks, place):
+                is_like, mark = False, list_item(marks, place)
+                is_known = whole_of(tuple_item(mark, 0)) >> seat & 1
+                lot = KNOWN if is_known else whole_of(list_item(lots, whole_of(tuple_item(mark, 1))))
+            if is_like:
+                item(shot, added).number += 1
+            else:
+                added = _add_card(shot, paths, pile.first, card, lot)
             pile.top = added if place == top else pile.top
         pile.count = shot.count - pile.first
