@@ -1,8 +1,11 @@
 import pytest
 
 import sim
+from sim.execution.executor import Executor
+from sim.execution.workers import workers_for
+from sim.scenario.scenario import plan_of
 from tests.analysis.coverage import ERRAND
-from tests.support import COIN, PIG, SIGMAS
+from tests.support import COIN, PIG, SIGMAS, assert_share
 
 
 def test_tune_recovers_a_planted_value():
@@ -20,11 +23,18 @@ def test_tune_prefers_the_smallest_change():
     assert str(sim.tune(sim.Scenario(COIN), allowed, target=0.5, seed=1)).startswith("No change is needed")
 
 
-def test_tune_combines_dials_and_confirms_on_fresh_seeds():
+def test_tune_combines_dials_and_confirms_on_deals_that_the_search_never_saw(monkeypatch):
+    works, totals = [], Executor.totals
+    monkeypatch.setattr(Executor, "totals", lambda executor, asked: works.extend(asked) or totals(executor, asked))
     tuned = sim.tune(sim.Scenario(COIN), {"skill": (0.5, 0.6), "gusty": [False, True]}, target=0.64, seed=1)
-    assert (tuned.reached, tuned.scenario.dials["gusty"]) == (True, True)
-    final = tuned.table[tuned.table["chosen"]].iloc[0]
-    assert final.estimate != sim.run(tuned.scenario, final.n, seed=1).games["won"].mean()
+    skill, final = tuned.scenario.dials["skill"], tuned.table[tuned.table["chosen"]].iloc[0]
+    assert (tuned.reached, tuned.scenario.dials["gusty"], skill) == (True, True, pytest.approx(0.59, abs=0.01))
+    assert_share(final.estimate * final.n, final.n, skill + 0.05)
+
+    searching, confirming = dict.fromkeys(work.seed for work in works)
+    assert searching == 1
+    (again,) = Executor(final.n, confirming, workers_for(1)).tallies([plan_of(tuned.scenario)])
+    assert final.estimate == pytest.approx(again["won"].estimate, abs=1e-12)
 
 
 def test_tune_says_when_nothing_reaches_the_target_and_gives_the_nearest():
