@@ -7,6 +7,7 @@ import os
 import re
 import time
 from pathlib import Path
+from typing import Any
 
 from sim.engines.columns import Batch
 from sim.engines.plan import Plan, PolicySpec
@@ -14,6 +15,7 @@ from sim.execution.job import Job, as_one_job
 from sim.inputs.dials import plain
 from sim.inputs.writing import replacing
 from sim.kit._runtime.fingerprint import digest
+from sim.kit.declaring.rows import Rows
 from sim.scenario.user_code import engine_digest, package_code, package_digest
 
 NAME = re.compile(r"(\.draft-\w+-)?[0-9a-f]{32}-\d+-\d+\.batch")
@@ -37,9 +39,21 @@ def code_key(plan: Plan) -> str:
         return digest(engine_digest(), game, job.engine(plan.game).code(plan), *policies)
 
 
+@functools.lru_cache(maxsize=512)
+def _table_digest(rows: Rows[Any], _row: type, _stated_types: str) -> str:
+    """Remembered, since most variants of a scenario share most of its tables."""
+    return digest(json.dumps(plain(rows)))
+
+
+def _in_a_key(value: Any) -> Any:
+    if isinstance(value, Rows) and value:
+        return _table_digest(value, value[0].__class__, str(value._types))
+    return plain(value)
+
+
 def plan_key(plan: Plan) -> str:
     """A digest of all that decides a plan's games: dials, data, policies and code."""
-    dials = json.dumps({name: plain(value) for name, value in plan.values.items()})
+    dials = json.dumps({name: _in_a_key(value) for name, value in plan.values.items()})
     with as_one_job() as job:
         policies = [f"{spec.short} {_policy_code(plan, spec, job)}" for spec in plan.policies]
         return digest(code_key(plan), plan.game.name, dials, job.engine(plan.game).setup_digest(plan), *policies)

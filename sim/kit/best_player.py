@@ -95,11 +95,16 @@ def best_of(
 
     def draw(ax: Axes) -> None:
         label = f"{capital(unit)}s (average)" if unit else "Games won" + (" against these players" if rivals else "")
-        charts.bars(ax, shown.assign(players=shown["players"].map(charts.wrapped)), "players", label, percent=not unit)
+        named = shown.assign(players=shown["players"].map(charts.wrapped))
+        charts.bars(ax, named, "players", label, percent=not unit, digits=1)
         if rivals:
             charts.limit(ax, "even", x=even)
 
-    detail = "All play the same deals. Those who look ahead are slow, and so play fewer of them."
+    detail = "All play the same deals, in one seat after another. " if rivals else "All play the same deals. "
+    if table["budget"].notna().any():
+        detail += "Those who look ahead are slow, and so play fewer of them."
+    else:
+        detail += "Players who look ahead are too slow to measure here, and were not tried."
     finding = BestPlayerFinding(sentence, shown, draw, size=(6.5, 1.2 + 0.45 * len(shown)), detail=detail)
     finding.figure = BestPlayer(metric, own, best if better else own)
     return finding

@@ -112,8 +112,20 @@ def _groups(table: pd.DataFrame, by: str | None) -> list[tuple[Any, pd.DataFrame
     return list(table.groupby(by, sort=False, observed=True)) if by else [("", table)]
 
 
-def bars(ax: Axes, table: pd.DataFrame, names: str, label: str, *, by: str | None = None, percent: bool = True) -> None:
-    """Horizontal bars with intervals and values: one for each entry of the column `names`, grouped `by` another."""
+def bars(
+    ax: Axes,
+    table: pd.DataFrame,
+    names: str,
+    label: str,
+    *,
+    by: str | None = None,
+    percent: bool = True,
+    digits: int = 2,
+) -> None:
+    """Horizontal bars with intervals and values: one for each entry of the column `names`, grouped `by` another.
+
+    A value that is no `percent` has so many `digits` after the point.
+    """
     order = list(dict.fromkeys(table[names]))
     groups = _groups(table, by)
     height = 0.76 / len(groups)
@@ -126,7 +138,7 @@ def bars(ax: Axes, table: pd.DataFrame, names: str, label: str, *, by: str | Non
             ax.barh(places, rows["estimate"], height * 0.92, xerr=_errors(rows), color=colour, error_kw=style)
         )
         for place, row in zip(places, rows.itertuples(), strict=True):
-            text = f"{row.estimate:.1%}" if percent else _number(row.estimate, 2)
+            text = f"{row.estimate:.1%}" if percent else _number(row.estimate, digits)
             end = max(row.high if np.isfinite(row.high) else row.estimate, 0)
             ax.annotate(text, (end, place), (4, 0), textcoords="offset points", va="center", fontsize=8.5)
     ax.set_yticks(range(len(order)), [plain(name) for name in order])

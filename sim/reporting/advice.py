@@ -25,7 +25,7 @@ from sim.scenario.planning import changed
 
 # These bound the search at about 40 times the chapter's games.
 SCREENING_RUNS, FEWEST_SCREENING_GAMES = 6, 16
-MOST_ON_A_LINE, MOST_LEVERS, MOST_FINALISTS, MOST_TABLE_SIZES = 5, 6, 3, 3
+MOST_ON_A_LINE, MOST_LEVERS, MOST_FINALISTS, MOST_TABLE_SIZES = 3, 6, 3, 3
 FINALISTS_WORLDS = 64
 PLAYERS = "players"
 

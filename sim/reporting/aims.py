@@ -72,10 +72,10 @@ def aims_at(plan: Plan) -> dict[Band, bool]:
 def judged_aims(worlds: Worlds, tally: Tally, aims: dict[Band, bool], *, leading: bool) -> list[JudgedAim]:
     """The most pressing comes first. `tally` gives the figures to quote.
 
-    The inputs are ranked for each verdict that is in doubt and, if these are `leading`, for the first.
+    The inputs are ranked for each verdict that is open and, if these are `leading`, for the first.
     """
     plain = sorted(verdicts(worlds, list(aims), {}), key=lambda each: _pressing(each, aims[each.band]))
-    wanted = [each for each in plain if each.spread.varies and (not each.sure or (leading and each is plain[0]))]
+    wanted = [each for each in plain if each.spread.varies and (each.side == OPEN or (leading and each is plain[0]))]
     names = list(dict.fromkeys(each.band.metric.name for each in wanted))
     ranked = rankings(worlds, names) if names else {}
     return [

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sim.analysis.core.bands import HOLDS, OPEN, Band
@@ -27,7 +28,8 @@ from sim.results.result import Result, run
 from sim.scenario.scenario import Scenario, plan_of, scenario_of
 
 ANY_WAIT = DefaultGameCount(10**7)
-WORLD_GAMES, WORLD_RUNS = DefaultGameCount(10_000), 8
+WORLD_GAMES, WORLD_RUNS = DefaultGameCount(5_000), 8
+FEWER_IF_NOT_SHOWN = 4
 
 
 def status_of(band: Band, tally: Tally) -> str:
@@ -74,9 +76,11 @@ def measure(
     names = [*plan.headline, *targets, *(band.metric.name for band in aims_of(plan)), ALL]
     tally = result._tally(names)
     executor = Executor(min(games or sized(WORLD_GAMES, plan, WORLD_RUNS), len(result.games)), seed, workers_for(None))
-    worlds = Worlds((plan,), executor, names)
+    # Where the page is for another audience and no target is judged, these worlds only give summary.json its ranges.
+    fewer = 1 if targets or not audiences_aimed_at(plan) else FEWER_IF_NOT_SHOWN
+    worlds = Worlds((plan,), replace(executor, games=math.ceil(executor.games / fewer)), names)
     worlds.adopt(tally)
-    story = story_of(worlds, tally, quoted_games, advises=bool(plan.game.aims) or not diagnoses)
+    story = story_of(worlds, tally, executor, quoted_games, advises=bool(plan.game.aims) or not diagnoses)
     bands = [Band.read(metric_named(plan.columns, name), ends) for name, ends in targets.items()]
     measured = {
         "games": len(result.games),

@@ -33,20 +33,23 @@ class Story:
         return self.worlds.plans[0]
 
 
-def story_of(as_set: Worlds, headline: Tally, games: int | None, *, advises: bool = True) -> Story:
-    """From the worlds and the headline games of the scenario as set. `games` are those of the notebook's studies."""
+def story_of(as_set: Worlds, headline: Tally, in_worlds: Executor, games: int | None, *, advises: bool = True) -> Story:
+    """From the worlds and the headline games of the scenario as set.
+
+    `in_worlds` plays the worlds of other audiences. `games` are those of the notebook's studies.
+    """
     scenario = as_set.plans[0]
-    executor = replace(as_set.executor, games=games or as_set.executor.games)
+    executor = replace(in_worlds, games=games or in_worlds.games)
     plan, *other_plans = audiences_aimed_at(scenario) or [scenario]
     tally = headline if plan is scenario and not games else _tally(plan, executor)
-    worlds, aims = as_set if plan is scenario else _worlds(plan, tally, as_set.executor), aims_at(plan)
+    worlds, aims = as_set if plan is scenario else _worlds(plan, tally, in_worlds), aims_at(plan)
     others: list[JudgedAim] = []
     for other in other_plans:
         theirs, figures = (
             {band: True for band in aims_of(other) if band.aim.audience == audience_of(other)},
             _tally(other, executor),
         )
-        others += judged_aims(_worlds(other, figures, as_set.executor), figures, theirs, leading=False)
+        others += judged_aims(_worlds(other, figures, in_worlds), figures, theirs, leading=False)
     # An aim that is judged for its own audience need not be borrowed.
     aims = {band: meant for band, meant in aims.items() if meant or not others}
     judged = judged_aims(worlds, tally, aims, leading=True)

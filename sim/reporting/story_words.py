@@ -10,6 +10,7 @@ from sim.analysis.worlds import words as worlds_words
 from sim.analysis.worlds.verdicts import Verdict
 from sim.engines.plan import Plan
 from sim.kit.best_player import BestPlayer
+from sim.kit.declaring.dials import Table
 from sim.kit.intervals import Estimate
 from sim.kit.phrases import capital, listed, percent, player, rounded, tenths
 from sim.reporting.advice import PLAYERS, Advice, Change
@@ -64,10 +65,10 @@ def aim(band: Band) -> str:
     )
 
 
-def says(band: Band, value: Estimate) -> str:
-    """As in "the mice win 54% of games"."""
+def says(band: Band, value: Estimate, words: str = "") -> str:
+    """As in "the mice win 54% of games". `words` are the figure's, if not the usual ones."""
     template = band.aim.says if "{}" in band.aim.says else f"{band.metric.label} is {{}}"
-    return figure(band, value).join(template.rsplit("{}", 1))
+    return (words or figure(band, value)).join(template.rsplit("{}", 1))
 
 
 def reason(verdict: Verdict) -> str:
@@ -101,12 +102,14 @@ def skill(verdict: Verdict, found: BestPlayer | None) -> str:
     if not found or found.metric != band.metric.name or found.best == found.own:
         return ""
     now, then = band.side(found.own.estimate), band.side(found.best.estimate)
+    if band.judge(found.best) == OPEN:
+        # Another digit would suggest that the side of the edge is known.
+        edge = says(band, found.best, _roughly(band, found.best))
+        return f"This may turn on how well it is played: with the best players found, {edge}, on the edge of the aim."
     best = f"with the best players found, {says(band, found.best)}"
     if then != now:
         where = {0: "within the aim", -1: band.aim.below, 1: band.aim.above}[then]
         return f"This turns on how well it is played: {best}, which is {where}."
-    if band.judge(found.best) == OPEN:
-        return f"This may turn on how well it is played: {best}, near the aim."
     return f"Even {best}." if now else ""
 
 
@@ -170,9 +173,10 @@ def remedy(plan: Plan, verdict: Verdict, advice: Advice) -> str:
 
 
 def tried(plan: Plan, advice: Advice) -> str:
-    labels = listed(plan.game.all_dials[lever].label for lever in advice.levers)
-    return (
-        f"Tried, each alone: {labels}. The players keep their ways, and may not make the most of a new rule."
-        if labels
-        else ""
+    dials = plan.game.all_dials
+    has_sheets = any(isinstance(dial, Table) and dial.role == "lever" for dial in dials.values())
+    return small_print(
+        f"Tried, each alone: {listed(dials[lever].label for lever in advice.levers)}." if advice.levers else "",
+        "No change to a sheet was tried." if has_sheets else "",
+        "The players keep their ways, and may not make the most of a new rule.",
     )

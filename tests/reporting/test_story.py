@@ -32,7 +32,7 @@ def story_for(scenario, games=GAMES):
         plan, executor = plan_of(scenario), Executor.checked(games, 1, 1, None)
         worlds, (tally,) = Worlds((plan,), executor), executor.tallies([plan])
         worlds.adopt(tally)
-        return story_of(worlds, tally, games)
+        return story_of(worlds, tally, executor, games)
 
 
 def told(scenario):
@@ -100,7 +100,8 @@ def test_the_search_for_advice_plays_in_proportion_to_games(tmp_path, monkeypatc
         (300, "Even with the best players found, they win 30%."),
         (
             450,
-            "This may turn on how well it is played: with the best players found, they win 45%, near the aim.",
+            "This may turn on how well it is played: with the best players found, they win 45%, "
+            "on the edge of the aim.",
         ),
         (
             500,

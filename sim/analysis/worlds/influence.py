@@ -80,7 +80,7 @@ def rankings(worlds: Worlds, metrics: Sequence[str]) -> dict[str, Ranking]:
     first, running = 0, list(range(len(inputs)))
     for last, least in ROUNDS:
         if first and inputs:
-            possible = np.max([_Resampled(redraws.effects(name), seed).high for name in metrics], axis=0)
+            possible = np.max([_Resampled(redraws, name, seed).high for name in metrics], axis=0)
             running = [place for place in running if possible[place] >= least]
         redraws.play(range(first, min(last, len(worlds.built))), running)
         first = last
@@ -148,6 +148,12 @@ class _Redraws:
             )
         return effects
 
+    def least_error(self, name: str, place: int) -> float:
+        """The standard error that sampling alone gives an input's mean effect."""
+        _, noise, _ = np.reshape(self._changes[name, place] or [(0.0, 0.0, 0.0)], (-1, 3)).T
+        levels = self._inputs[place].levels
+        return math.sqrt((noise**2).sum() / 2) / len(noise) * (1 - 1 / levels if levels else 1)
+
     def pushes(self, name: str, place: int) -> str:
         """Which way a higher value, or "yes", moves the metric."""
         change, _, rise = np.reshape(self._changes[name, place], (-1, 3)).T
@@ -160,8 +166,8 @@ class _Redraws:
 class _Resampled:
     """Each input's share of the total effect, with a bootstrap interval."""
 
-    def __init__(self, effects: Sequence[Any], seed: int) -> None:
-        rng = np.random.default_rng(seed)
+    def __init__(self, redraws: _Redraws, name: str, seed: int) -> None:
+        rng, effects = np.random.default_rng(seed), redraws.effects(name)
         self.totals = np.array([each.mean() for each in effects])
         self.draws = np.zeros((RESAMPLES, len(effects)))
         for place, each in enumerate(effects):
@@ -169,6 +175,9 @@ class _Resampled:
             stretch = 1 + 3 / len(each)
             means = rng.choice(each, (RESAMPLES, len(each))).mean(axis=1)
             self.draws[:, place] = each.mean() + stretch * (means - each.mean())
+            # A few changes that were all small by luck would make it sure of an effect that their noise hides.
+            lacking = max(redraws.least_error(name, place) ** 2 - self.draws[:, place].var(), 0.0)
+            self.draws[:, place] += math.sqrt(lacking) * rng.standard_normal(RESAMPLES)
         self.share = self._shares(self.totals)
         low, high = np.quantile(self._shares(self.draws), [0.025, 0.975], axis=0)
         self.low, self.high = np.minimum(low, self.share), np.maximum(high, self.share)
@@ -180,7 +189,7 @@ class _Resampled:
 
 
 def _ranking(inputs: Sequence[Input], redraws: _Redraws, name: str, seed: int) -> Ranking:
-    found = _Resampled(redraws.effects(name), seed)
+    found = _Resampled(redraws, name, seed)
     columns = {"share": found.share, "low": found.low, "high": found.high, "sd": np.sqrt(np.maximum(found.totals, 0))}
     columns["pushes"] = [redraws.pushes(name, place) for place in range(len(inputs))]
     order = np.argsort(-found.share, kind="stable")

@@ -28,7 +28,6 @@ CANDIDATES = {
     "tactician": "weigh every threat",
     "fight": "hunt the minions",
     "rush": "run for the exit",
-    "search:budget=16": "look ahead",
 }
 
 IN_PLAY = {

@@ -15,7 +15,7 @@ from sim.kit.best_player import best_of
 from sim.kit.phrases import amount, capital, counted, listed, percent, unfinished
 
 PAIRS_SHOWN = 10
-MOST_DEALS = 50_000  # for tile luck, which plays each a dozen times
+MOST_DEALS = 5_000  # for tile luck, which plays each a dozen times
 FAR_MISS = 0.15  # between a band's share of games and the one wanted
 MOSTLY, PARTLY = 0.5, 0.2  # shares of the spread in scores
 

@@ -47,7 +47,6 @@ AUDIENCES = {
 CANDIDATES = {
     "planner": "plan their flights",
     "direct": "fly straight",
-    "search:budget=16": "look ahead",
 }
 
 IN_PLAY = {

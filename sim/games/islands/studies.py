@@ -15,7 +15,8 @@ from sim.kit.intervals import Estimate
 from sim.kit.phrases import amount, counted, listed, percent, player, unfinished
 
 ERRORS = (0.0, 0.1, 0.2, 0.3, 0.4)
-MAPPED_GAMES = 4000
+MAPPED_GAMES = 2000
+VARIANT_GAMES = 1500  # enough for a mean of crashes, trips or turns to within a few percent
 
 
 def no_duplicates(result: Played) -> list[dict[str, Any]]:
@@ -27,8 +28,14 @@ def miss_in_words(error: float) -> str:
     return f"{20 * error:.2g} cm in a push of 20"
 
 
+def _turns_added(before: pd.DataFrame, after: pd.DataFrame) -> Estimate:
+    """On the deals that both played."""
+    shared = min(len(before), len(after))
+    return intervals.difference(before["turns"][:shared], after["turns"][:shared])
+
+
 def _mishaps(games: pd.DataFrame, steadiest: pd.DataFrame) -> str:
-    added = intervals.difference(steadiest["turns"], games["turns"])
+    added = _turns_added(steadiest, games)
     longer = f"{amount(Estimate(abs(added.estimate), *added[1:]), 'turn')} {'longer' if added.low > 0 else 'shorter'}"
     return (
         f"has {amount(intervals.mean(games['crashes']), 'crash', 'crashes')} and "
@@ -41,16 +48,21 @@ def steering(result: Played, errors: tuple[float, ...] = ERRORS) -> Finding:
     """Crashes, duplicates and the turns that they cost, by steering error."""
     if len(set(errors)) < 2:
         raise InputError("errors: give two or more steering errors, as in (0, 0.1, 0.3).")
-    runs = {error: result.rerun(steering_error=error).games for error in sorted(set(errors))}
-    best, worst = min(runs), max(runs)
+    best, worst, few = min(errors), max(errors), min(len(result.games), VARIANT_GAMES)
+    # The sentence quotes the scenario's own steering against the best, so the chart has all the games of those two.
+    in_full = {best, *np.ravel(result.dials["steering_error"])}
+    runs = {
+        error: result.rerun(None if error in in_full else few, steering_error=error).games
+        for error in sorted(set(errors))
+    }
     found = {}
     for error, games in runs.items():
-        spared = result.rerun(steering_error=error, damage=no_duplicates(result)).games
+        spared = result.rerun(few, steering_error=error, damage=no_duplicates(result)).games
         found[error] = {
-            "Turns added by steering": intervals.difference(runs[best]["turns"], games["turns"]),
+            "Turns added by steering": _turns_added(runs[best], games),
             "Crashes": intervals.mean(games["crashes"]),
             "Duplicates": intervals.mean(games["repairs"]),
-            "Turns added by duplicates": intervals.difference(spared["turns"], games["turns"]),
+            "Turns added by duplicates": _turns_added(spared, games),
         }
     table = pd.DataFrame(
         {"steering_error": error, "measure": name, **estimate._asdict()}
@@ -77,7 +89,7 @@ def steering(result: Played, errors: tuple[float, ...] = ERRORS) -> Finding:
 
 
 def _draw_decks(ax: Axes, table: pd.DataFrame) -> None:
-    charts.bars(ax, table, "deck", "Repair trips per game", percent=False)
+    charts.bars(ax, table, "deck", "Repair trips per game", percent=False, digits=1)
 
 
 def damage_deck(result: Played) -> Finding:
@@ -92,10 +104,10 @@ def damage_deck(result: Played) -> Finding:
     rest = max(1, cards // kinds // 2)
     even = [(copies,) * kinds for copies in (1, 2, 3, 10) if copies * kinds <= MOST_DAMAGE]
     lopsided = [(cards - other * (kinds - 1), *[other] * (kinds - 1)) for other in (rest, 0)]
-    rows, trips = [], {}
+    rows, trips, few = [], {}, min(len(result.games), VARIANT_GAMES)
     for deck in dict.fromkeys([own, *even, *lopsided]):
         rows_of_deck = [{"symbol": symbol, "copies": copies} for symbol, copies in zip(symbols, deck, strict=True)]
-        games = result.games if deck == own else result.rerun(damage=rows_of_deck).games
+        games = result.games if deck == own else result.rerun(few, damage=rows_of_deck).games
         name = " + ".join(map(str, deck)) + (" (now)" if deck == own else "")
         trips[name] = intervals.mean(games["repairs"])
         skipped = float(games["skipped_draws"].mean())

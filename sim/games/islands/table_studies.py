@@ -155,7 +155,7 @@ def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
         names = table["audience"].map(capital) + ", " + table["players"] if len(runs) > 1 else table["players"]
         games = table["game"].map({"median": "Typical", "90th percentile": "9 in 10 within"})
         label = f"Minutes, at {seconds:g} seconds a turn"
-        charts.bars(ax, table.assign(name=names, game=games), "name", label, by="game", percent=False)
+        charts.bars(ax, table.assign(name=names, Games=games), "name", label, by="Games", percent=False, digits=1)
         charts.limit(ax, f"{minutes:g} minutes", x=minutes)
 
     people = {"children": f"{own} children of the age on the box", "as given": f"the {own} players as given"}
@@ -169,7 +169,7 @@ def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
         instead = " in their place" if who == "children" else ""
         sentence += f" With {people[who]}{instead}, {_timing(runs[who][own], minutes)}."
     others = [
-        f"{tenths(intervals.quantile(games['minutes'], 0.5), 'minute')} with {players}"
+        f"{tenths(intervals.quantile(games['minutes'], 0.5), 'minute')} with {players} players"
         for players, games in runs[first].items()
         if players != own and not rest
     ]
@@ -177,8 +177,9 @@ def length(result: Played, minutes: float = BOX_MINUTES) -> Finding:
     every = [games for played in runs.values() for games in played.values()]
     slowest = 60 * minutes / intervals.quantile(runs[first][own]["turns"], 0.5).estimate
     detail = (
-        f"A turn is taken to last {seconds:g} seconds; for {people[first]}, half the games fit at about {slowest:.0f}. "
-        f"A child is assumed to {_skill_in_words(CHILD)}.{_stuck(every)}{unfinished(every)}"
+        f"A turn is taken to last {seconds:g} seconds; for {people[first]}, half the games would fit at about "
+        f"{slowest:.0f} seconds. A child is assumed to {_skill_in_words(CHILD)}."
+        f"{_stuck(every)}{unfinished(every)}"
     )
     return Finding(sentence, table, draw, size=(6.5, 4), detail=detail)
 

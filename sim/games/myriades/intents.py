@@ -53,7 +53,6 @@ AUDIENCES = {
 CANDIDATES = {
     "builder": "start building at once",
     "deductive": "check every tile first",
-    "search:budget=16": "look ahead",
 }
 
 IN_PLAY = {"cards": InPlay(seen={Event.DRAW: "name"})}

@@ -249,10 +249,12 @@ def handicap(result: Played) -> Finding:
             charts.limit(ax, "level", x=even)
         if own := _own_duel(result):
             ax.plot(*own, "o", color=charts.INK, markersize=7)
-            ax.annotate(f"these two: {percent(own[1])}", own, (7, 5), textcoords="offset points", fontsize=9)
+            ax.annotate(f"these two: {percent(own[1])}", own, (-7, -9), textcoords="offset points", ha="right")
         ax.set(xlabel=RATIO, ylim=(-0.02, 1))
 
+    unlike = _own_duel(result) and is_mixed(result, "miscount", "unevenness")
     detail = (
+        f"{'These two differ in more than speed, so their dot may lie off the curve. ' if unlike else ''}"
         "To find the gap between a child and an adult, time both on the same cards, leaving out checks and reveals. "
         f"{played_by(result)}{checked}{unfinished(duels.values(), counted='in no share here')}"
     )

@@ -12,7 +12,7 @@ from sim.games.cradle.studies.wording import STAND_INS, rate_bars
 from sim.kit import Finding, Played, charts, intervals, name_key
 from sim.kit.best_player import best_of
 from sim.kit.intervals import Estimate, share
-from sim.kit.phrases import capital, listed, percent, points, unfinished
+from sim.kit.phrases import capital, counted, listed, percent, points, unfinished
 
 OWN = "as given"  # the scenario's policy, where it is not a bundled one as it comes
 STRATEGIES = {
@@ -120,8 +120,11 @@ def _route_sentence(readings: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]], g
     return f"{sentence}, by {gaps[0]} to {gaps[-1]} points." if safer[given] and gaps[0] < gaps[-1] else f"{sentence}."
 
 
-def routes(result: Played) -> Finding:
-    """The win rate when the mice are told to take each route, under every reading of the two disputed encounters."""
+def routes(result: Played, *, every_strategy: bool = True) -> Finding:
+    """The win rate when the mice are told to take each route, under every reading of the two disputed encounters.
+
+    The sentence and the chart are for the scenario's own strategy. With `every_strategy`, the table has the others too.
+    """
     own, policy, aside = _steerable(result)
     allowed = {row.tile: row.encounter for row in result.dials["tiles"]}
     given = tuple(bool(allowed[room] and result.dials[dial]) for room, dial in ENCOUNTER_DIALS.items())
@@ -132,7 +135,7 @@ def routes(result: Played) -> Finding:
             changes |= {dial: drawn} if allowed[room] else {dial: drawn, f"tiles[{room.name}].encounter": True}
         return result.rerun(**changes).games
 
-    policies = {name: name for name in STRATEGIES if name != "random"} | {own: policy}
+    policies = {name: name for name in STRATEGIES if every_strategy and name != "random"} | {own: policy}
     runs = {(name, route): played(each, route) for name, each in policies.items() for route in ROUTES}
     readings = {
         name: (runs[own, "dry"], runs[own, "wet"])
@@ -155,9 +158,10 @@ def routes(result: Played) -> Finding:
             {"reading": label, "route": route, **share(games["won"])._asdict()}
             for route, games in zip(ROUTES, pair, strict=True)
         ]
+    others = "The table has every strategy. " if every_strategy else ""
     detail = (
         "Games count for the route that the mice were told to take, wherever they ended, so that the drain is not "
-        f"blamed for crossings that failed. The table has every strategy. {STAND_INS}{unfinished(runs.values())}"
+        f"blamed for crossings that failed. {others}{STAND_INS}{unfinished(runs.values())}"
     )
     return Finding(
         _route_sentence(readings, as_given) + aside,
@@ -219,18 +223,40 @@ def carrying(result: Played) -> Finding:
     )
 
 
+def _standing_of_parties(table: pd.DataFrame, given: pd.Series) -> str:
+    best, worst, ties = table.iloc[0], table.iloc[-1], int((table["rank"] == 1).sum()) - 1
+    if ties == len(table) - 1:
+        return "No party is clearly ahead of another."
+    tied = f", though {counted(ties, 'other')} {'are' if ties > 1 else 'is'} too close to call" if ties else ""
+    strongest, weakest = (listed(row["party"].split(", ")) for row in (best, worst))
+    sentence = (
+        f"The strongest party is {strongest}{' (as given)' if given.iloc[0] else ''}{tied}. "
+        f"The weakest is {weakest}{' (as given)' if given.iloc[-1] else ''}, {points(worst['behind'])} behind."
+    )
+    between = table["behind"][given].drop([best.name, worst.name], errors="ignore")
+    return sentence + "".join(f" The party as given is {points(gap)} behind." for gap in between)
+
+
 def parties(result: Played) -> Finding:
-    """Every legal party, ranked."""
+    """Every legal party, ranked.
+
+    A party's win rate is over its orders round the table, and the scenario has one order. So that its party does not
+    seem to have two win rates, the sentence and the chart give how far each is `behind` the strongest.
+    """
     found = result.analyse("matchups", "party", len(result.games), metric="won")
     table, seated = found.parties, set(map(name_key, result.dials["party"]))
+    table = table.assign(behind=table["estimate"].iloc[0] - table["estimate"])
     given = table["party"] == ", ".join(hero.name for hero in result.dials["heroes"] if name_key(hero.name) in seated)
-    own = "".join(f" The party as given wins {percent(rate)}." for rate in table["estimate"][given])
-    shown = table.assign(party=table["party"] + given.map({True: " *", False: ""}))
+    strongest, *rest = (Estimate.in_row(row) for _, row in table.iterrows())
+    gaps = pd.DataFrame(
+        [Estimate(0, 0, 0, strongest.n), *(intervals.correlated_difference(strongest, x) for x in rest)]
+    )
+    gaps["party"] = list(table["party"] + given.map({True: " *", False: ""}))
     return Finding(
-        f"{found}{own}",
+        _standing_of_parties(table, given),
         table,
-        lambda ax: rate_bars(ax, shown, "party", "Games won (* as given)"),
-        size=(7.5, 1.2 + 0.28 * len(table)),
+        lambda ax: charts.changes(ax, gaps, "party", "Points of wins against the strongest (* as given)"),
+        size=(7.5, 1.2 + 0.34 * len(table)),
         detail=f"{found.detail} The bundled heroes' numbers are mostly unverified.",
     )
 
