@@ -230,8 +230,8 @@ def test_compiled_and_openspiel_games_are_learned(game):
 
 
 @pytest.mark.slow
-def test_a_view_may_have_a_field_called_seat(tmp_path):
-    learn(sim.Scenario("cradle", players=1), 40).save(file := tmp_path / "player.npz")
+def test_cradle_is_learned_though_its_view_has_a_field_called_seat(tmp_path):
+    learn("cradle", 40).save(file := tmp_path / "player.npz")
     assert np.isfinite(np.load(file)["weights"]).all()
 
 
