@@ -75,7 +75,7 @@ def manifest_of(plan: Plan, seed: int, games: int, precision: float | None) -> d
             each for pupil in pupils for each in (*(f"{capital(doubt)}." for doubt in pupil.doubts()), pupil.training())
         ]
         manifest["players"] = [pupil.player.digest for pupil in pupils]
-        manifest["cautions"] = [*plan.cautions, *filter(None, dict.fromkeys(remarks))]
+        manifest["cautions"] = [*plan.remarks, *plan.cautions, *filter(None, dict.fromkeys(remarks))]
     return dict(json.loads(json.dumps(manifest)))
 
 

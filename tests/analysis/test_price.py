@@ -35,6 +35,20 @@ def test_a_column_that_is_no_cost_is_tried_both_ways():
     assert list(prices(toys.Bazaar, toys.priced(C3=2), "points").table["fair"]) == [2, 3, 4, 2, 6]
 
 
+def test_a_price_that_is_received_is_lowered_for_a_strong_card():
+    goods = [{"name": f"C{n}", "points": 2 + n, "price": 2 + n + 6 * (n == 1)} for n in range(5)]
+
+    class Sale(toys.Showdown):
+        cards, sides = goods, 40
+
+        def worth(self, hand):
+            return sum(card.price - card.points for card in hand)
+
+    table = prices(Sale, goods, "price", games=1000).table
+    assert table.loc["C1", "outcome"] == "mended"
+    assert abs(table.loc["C1", "fair"] - 3) <= 1
+
+
 def test_no_price_mends_a_card_that_wins_whenever_it_can_be_paid_for():
     found = sim.price(sim.Scenario(toys.Supply, **{"cards[Dragon].cost": 4}), games=100, seed=1, jobs=1)
     assert (found.table.loc["Dragon", "outcome"], found.confirmed) == ("no price mends it", False)

@@ -138,6 +138,7 @@ def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str], new
         state = "in line" if (after[changed] == verdicts.IN_LINE).all() else "no longer clearly out of line"
         sheet = "With all the new numbers," if len(prices.changed) > len(changed) else "Then"
         sentences.append(f"{sheet} {'they are' if changed[1:] else 'it is'} {state} on fresh deals.")
+    sentences.append(price_words.out_of_play(prices, changed))
     if cured:
         sentences.append(f"With the other changes, {quoted(cured)} no longer {'stand' if cured[1:] else 'stands'} out.")
     if newly_strong and faults[0] in names:

@@ -26,7 +26,7 @@ from sim.analysis.cards.price.search import (
     RowSearch,
 )
 from sim.analysis.cards.reach import Stake, reach_of
-from sim.analysis.cards.variants import REMOVED, RowVariants
+from sim.analysis.cards.variants import DENIED, REMOVED, RowVariants
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.kit.errors import InputError
@@ -65,6 +65,13 @@ class Prices:
     @property
     def changed(self) -> pd.DataFrame:
         return self.rows[self.rows["fair"].notna() & (self.rows["fair"] != self.rows["now"])]
+
+    @property
+    def priced_out(self) -> pd.DataFrame:
+        """The dealt rows that their new prices keep out of play, with the shares of games that use them."""
+        used = pd.DataFrame({"before": self.before.rows["used"], "after": self.after.rows["used"]}, dtype=float)
+        used = used.loc[[name for name in self.changed.index if self.after.variants[name].method != DENIED]]
+        return used[used["after"] < OF_USUAL * used["before"]]
 
     @property
     def still_out(self) -> list[str]:

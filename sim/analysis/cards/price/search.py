@@ -57,7 +57,7 @@ class RowSearch:
             excess, error = self._excess(ticks)
             return side * excess <= CLOSE * self.line.margin + min(error, self.line.margin)
 
-        for way in (side,) if self.scale.is_a_cost else (side, -side):
+        for way in (side, -side):
             short = start
             for far in self._steps(start, way, further=side > 0 or start >= self.scale.most):
                 if is_level(far):
@@ -68,6 +68,10 @@ class RowSearch:
                 short = far
             if short != start and self._is_in_line(short):
                 return short, MENDED
+            # A cost is tried one way only, unless that made things clearly worse, as with a price that is received.
+            (first, first_error), (last, last_error) = self._excess(start), self._excess(short)
+            if self.scale.is_a_cost and not side * (last - first) > Z * math.hypot(first_error, last_error):
+                break
         return start, HOPELESS
 
     def _is_in_line(self, ticks: int, sure: float = 1) -> bool:

@@ -7,7 +7,7 @@ from sim.analysis.cards.components.words import quoted, subject_of, thinks
 from sim.analysis.cards.price.measure import UNPRICED, Prices
 from sim.analysis.cards.price.search import HOPELESS, KNIFE_EDGE, NEAREST
 from sim.analysis.core.wording import cautions, small_print, take_care, unfinished
-from sim.kit.phrases import capital, counted, listed
+from sim.kit.phrases import capital, counted, listed, percent
 
 MOST_CHANGES_NAMED = 5
 
@@ -24,6 +24,16 @@ def changes(found: Prices, names: Iterable[str]) -> str:
     if rest := len(rows) - len(parts):
         parts.append(f"change {rest} more")
     return f"{capital(listed(parts))}."
+
+
+def out_of_play(found: Prices, names: Iterable[str]) -> str:
+    """A warning for those of some rows that their new prices keep out of play."""
+    rows = found.priced_out
+    parts = [
+        f'"{name}" is used in only {percent(row["after"])} of games, down from {percent(row["before"])}'
+        for name, row in rows[rows.index.isin(list(names))].iterrows()
+    ]
+    return f"But {listed(parts)}, so changing what {_it_does(parts)} may be a better mend." if parts else ""
 
 
 def _confirmation(found: Prices) -> str:
@@ -43,6 +53,8 @@ def sentence(found: Prices) -> str:
     top = min((found.dearest[name] for name in hopeless), default=scale.most)
     span = f"from {scale.price(scale.least):g} to {scale.price(top):g}"
     sentences = [changes(found, found.before.rows.index), _confirmation(found)] if len(found.changed) else []
+    if warning := out_of_play(found, rows.index):
+        sentences.append(warning)
     if broken := [name for name in hopeless if name not in shunned]:
         sentences.append(f"No {column} {span} mends {quoted(broken)}, so change what {_it_does(broken)}.")
     if shunned and thinks(found.after.base):
