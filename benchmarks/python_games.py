@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 import bare_kit
-from measuring import ROUNDS, heading, report, seconds
+from measuring import ROUNDS, heading, report, seconds, yardstick
 
 import sim
 from sim.engines.python.loop import Position
@@ -44,6 +44,7 @@ def a_game(scenario: sim.Scenario, games: int) -> float:
 
 
 def rates() -> None:
+    print(f"OpenSpiel plays {median(yardstick() for _ in range(3)):,.0f} games of random Pig a second.")
     print("\n| Games a second | Its own policy | Random players |\n|---|---|---|")
     for name, (_, policy, games) in EXAMPLES.items():
         scenarios = scenario_of(name, policy), scenario_of(name, "random")
