@@ -17,7 +17,7 @@ SHARE_FOR_A_SEARCH, FEWEST_FOR_A_SEARCH = 50, 40
 class DefaultGameCount(int):
     """A default number of games, which `sized` lowers for a slow game. A user's own number is never lowered.
 
-    A default suits compiled rules as it stands, unless it is only a `ceiling`.
+    A default suits compiled rules as it stands, unless it is only a `ceiling` or a learned player has a seat.
     """
 
     ceiling = False
@@ -45,7 +45,7 @@ def sized(games: Any, plan: Plan, variants: float = 1) -> int:
     """The user's number of games; or a default, lowered until so many variants of the plan make a short wait."""
     if not isinstance(games, DefaultGameCount):
         return game_count(games)
-    if not (games.ceiling or is_stepped(plan.game)):
+    if not (games.ceiling or is_stepped(plan.game) or any(spec.is_learned for spec in plan.chosen)):
         return int(games)
     return games_within(WAIT * max(variants, 1) ** WAIT_GROWTH, seconds_a_game(plan) * variants, games)
 

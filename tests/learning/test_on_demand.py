@@ -1,7 +1,9 @@
 import pytest
 
 import sim
+from sim.execution.sizing import DefaultGameCount, sized
 from sim.learning import on_demand, schooling
+from sim.scenario.scenario import plan_of
 from tests.engines.python.toys import Nim
 from tests.learning.toys import Doors, Shop
 from tests.support import FIXTURES
@@ -50,6 +52,12 @@ def test_it_stays_fair_when_a_price_changes(courses):
     assert "trained on for" in str(found)
     assert "over 2 variants" in str(found)
     assert [len(course.plans) for course in courses] == [1, 2]
+
+
+def test_a_default_size_allows_for_a_learned_seat_in_a_compiled_game():
+    usual, learned = (plan_of(sim.Scenario("cradle", policy)) for policy in (None, "learned"))
+    assert sized(DefaultGameCount(20_000), usual) == 20_000
+    assert sized(DefaultGameCount(20_000), learned) <= 1000
 
 
 def test_random_play_is_told_the_flag_that_mends_it():

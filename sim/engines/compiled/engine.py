@@ -55,6 +55,8 @@ class CompiledEngine:
         modes, batch = {policies.mode_of(spec) for spec in plan.chosen}, self._game.batch
         if any(spec.looks_ahead for spec in plan.chosen):
             size, least = batch / 1024, 32
+        elif any(spec.is_learned for spec in plan.chosen) and not any(spec.records for spec in plan.chosen):
+            size, least = batch / 128, 1
         elif Mode.PYTHON in modes:
             size, least = batch / 8, 32
         elif Mode.BATCHED in modes:
