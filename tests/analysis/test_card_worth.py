@@ -93,6 +93,38 @@ def test_a_card_that_is_passed_on_is_said_to_be():
     assert "It tends to pass to another seat" in str(sim.components(sim.Scenario(Passed), games=150, **RUN))
 
 
+class Trick(Attack):
+    """One trick, which the most points take. The Ace wins it for sure, where another card has an even chance."""
+
+    cards = cards(A=2, B=2, C=2, D=2, Ace=20)
+    gathered_by = kit.Choice("take", of=["take", "draw", "discard"])
+
+    def setup(self):
+        super().setup()
+        self.trick = kit.Pile(self)
+
+    def play(self, seat, card):
+        self.hands[seat].play(card, to=self.trick)
+        if seat == 0:
+            return self.next_turn()
+        winner = max(self.seats, key=lambda each: self.trick[each].points + self.chance("tie").random())
+        for each in self.trick:
+            if self.gathered_by == "take":
+                self.fronts[winner].take(each, self.trick)
+            elif self.gathered_by == "draw":
+                self.fronts[winner].draw(self.trick)
+            else:
+                self.trick.discard(each, to=self.fronts[winner])
+        self.end(winner=winner)
+
+
+@pytest.mark.parametrize("way", ["take", "draw", "discard"])
+def test_a_card_does_not_come_into_play_again_when_its_trick_is_gathered(way):
+    row = sim.components(sim.Scenario(Trick, gathered_by=way), games=150, **RUN).table.loc["Ace"]
+    assert row.route == "dealt"
+    assert 0.3 < row.in_play_low < 0.5 < row.in_play_high < 0.7
+
+
 class Heroes(kit.Rules):
     players = 4
     hero = kit.OneEach(cards(Elf=4, Bard=4, Monk=4, Runt=0), table="heroes")

@@ -10,6 +10,7 @@ from sim.engines.holdings import ARRIVAL, DRAFTED, MARKET, NOBODY, OFFER, SUPPLY
 from sim.engines.python.loop import Position, distinct
 from sim.kit.declaring.rows import name_key
 from sim.kit.python.cards import Card, Passage, Trail
+from sim.kit.python.pieces import Deck, Hand
 
 UNNAMED = "?"
 """Ends the kind of a move that names no row, such as `("buy", 2)`. Only playing it shows what it takes."""
@@ -98,6 +99,7 @@ class _Copy:
     pile: Any
     route: str = ""  # by which a seat would get it from where it lies; "" once it is a seat's own
     attacker: int | None = None  # who played it into another seat's pile, and so counts as its holder
+    is_played: bool = False  # to where it lies
 
 
 class Follower:
@@ -226,7 +228,7 @@ class Follower:
                 copies.append(_Copy(keeper, keeper, passage.to, MARKET if keeper is None else ""))
             return ""
         if passage.giver is None and keeper is not None and (copy is None or copy.holder is not None):
-            if event not in ("draw", "take"):
+            if event not in ("draw", "take") or (copy and copy.is_played and self._is_trick(passage)):
                 return ""  # what was played is cleared away
             if copy:
                 copy.pile = _GONE
@@ -235,7 +237,7 @@ class Follower:
             copy.route = DRAFTED  # a starting hand that was passed on
         if copy is None:
             return ""
-        route = copy.route
+        route, copy.is_played = copy.route, event == "play"
         copy.pile = _GONE if passage.to is None else passage.to
         if keeper is not None:
             handed_on = passage.giver is not None and passage.giver != keeper
@@ -246,6 +248,13 @@ class Follower:
             if route or handed_on:
                 self._acquired.add((row, keeper))
         return route
+
+    def _is_trick(self, passage: Passage) -> bool:
+        """Whether the last decision swept a whole pile of cards to where they are only counted, not played again."""
+        if isinstance(passage.to, Hand | Deck) or len(passage.source):
+            return False
+        moves = (self._trail.passages.get(place) for place in range(self._read, len(self._trail)))
+        return sum(each is not None and each.source is passage.source for each in moves) > 1
 
     def close(self) -> None:
         game = self._survey.games
