@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import sim
@@ -57,6 +59,41 @@ def test_too_few_games_give_no_clean_bill():
     found = diagnosed(HeadStart, games=30, lead=0)
     assert str(found).startswith("No problem was found so far.")
     assert "Cannot tell yet whether every seat" in found.detail
+    low, high = map(int, re.search(r"with (\d+)% to (\d+)% of the wins", found.detail).groups())
+    assert low < 50 < high
+
+
+def highest(view, legal, rng):
+    return max(legal)
+
+
+class Cut(kit.Rules):
+    """Each is dealt a card, and the higher wins. But a player who picks a number below the top one loses."""
+
+    policies, numbers = (highest,), 20
+
+    def setup(self):
+        self.dealt, self.picks = kit.Pile(self), []
+        self.dealt.draw(kit.Deck(self, range(10)), 2)
+
+    def legal(self, seat):
+        return range(self.numbers)
+
+    def play(self, seat, move):
+        self.picks.append(move)
+        if seat == 0:
+            return self.next_turn()
+        self.end(scores=list(zip(self.picks, self.dealt, strict=True)))
+
+
+def test_the_setup_is_not_blamed_where_poor_play_loses_from_any_setup():
+    found = diagnosed(Cut)
+    assert found.table.empty
+    assert "With these players, the setup alone decides 100%" in found.detail
+
+
+def test_the_setup_is_blamed_where_nothing_else_matters():
+    assert "setup" in list(diagnosed(Cut, numbers=1).table["kind"])
 
 
 def test_a_head_start_is_given_back():
@@ -172,6 +209,7 @@ def test_the_card_that_the_game_is_a_race_for_keeps_its_price():
     found = diagnosed(Race, games=40)
     assert "Throne" not in "".join([*found.table["problem"], *found.table["remedy"]])
     assert 'must take "Throne", but the game is a race for it' in found.detail
+    assert all(f"{each.heading} {each}" in found.detail for each in found.sections[len(found.table) :])
 
 
 def test_a_policy_of_the_games_own_replaces_random_moves():

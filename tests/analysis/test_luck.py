@@ -77,6 +77,11 @@ def test_the_weaker_player_wins_its_exact_share():
     assert "so it is the stronger" in str(stronger)
 
 
+def test_the_share_of_decisions_is_not_passed_off_as_skill():
+    found = luck(200, None, "random", Bidding)
+    assert "comes from chance in the players' decisions, which is no measure of skill" in str(found)
+
+
 def test_a_percentile_is_refused():
     with pytest.raises(sim.InputError, match='Use "score"'):
         luck(metric="score.p90")

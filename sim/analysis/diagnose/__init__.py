@@ -60,7 +60,7 @@ class Diagnosis(Finding):
             table,
             first._draw if first else _no_chart,
             size=first._size if first else (4, 1),
-            detail=small_print(*map(str, self.sections[len(faults) :]), self._passed),
+            detail=small_print(*(f"{each.heading} {each}" for each in self.sections[len(faults) :]), self._passed),
         )
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:

@@ -103,5 +103,16 @@ def _of_luck(found: Checkup) -> Iterator[Problem]:
     # Among rivals, cards that are too strong make the deal decide, and are the fault to mend.
     is_explained = any(each.strong for each in found.cards) and has_rivals(found.plan)
     is_explained |= any(each.uneven is not None for each in found.factions)
-    if luck.setups.worst and luck.setups.share.low > MOST_BY_SETUP and not is_explained:
+    if luck.setups.worst and luck.setups.share.low > MOST_BY_SETUP and not is_explained and not _play_decides(found):
         yield Problem(SETUP, luck.setups.share.estimate / 4)
+
+
+def _play_decides(found: Checkup) -> bool:
+    """Between like players with fixed habits a shuffle settles every game, however much skill the game takes.
+
+    But if the setup decided half of the games whoever played, random moves would get half of an even share.
+    """
+    upsets = found.luck.upsets
+    if not (upsets and upsets.metric.is_rate and has_rivals(found.plan)):
+        return False
+    return upsets.weaker.high < MOST_BY_SETUP * upsets.even(found.plan.seats)

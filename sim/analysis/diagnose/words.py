@@ -254,10 +254,11 @@ def _luck(found: Checkup) -> Said:
 
 
 def _setup(found: Checkup) -> Said:
-    setups = found.luck.setups
+    luck, setups = found.luck, found.luck.setups
+    skill = luck_words.upsets_in_words(luck, luck.upsets) if luck.upsets else ""
     return Said(
         "The setup decides most of the game",
-        small_print(luck_words.setup_in_words(found.luck), luck_words.traits_in_words(found.luck)),
+        small_print(luck_words.setup_in_words(luck), luck_words.traits_in_words(luck), skill),
         f"Replay game {setups.worst[0].game} of seed {found.seed} to see a bad one. Then rule such setups out, or "
         f"{'let players draft or redraw' if has_rivals(found.plan) else 'stack the deck in layers'}.",
     )
@@ -284,7 +285,12 @@ def seat_shares(seats: Seats) -> str:
 def seats_in_line(seats: Seats) -> str:
     if seats.are_even:
         return f"Every seat is within {100 * EVEN_WITHIN:g} points of an even share of the wins."
-    return f"Cannot tell yet whether every seat is within {100 * EVEN_WITHIN:g} points of even. {seat_shares(seats)}"
+    share = seats.shares[seats.furthest]
+    return (
+        f"Cannot tell yet whether every seat is within {100 * EVEN_WITHIN:g} points of even. The furthest is "
+        f"{player(seats.furthest)}, with {share.low:.0%} to {share.high:.0%} of the wins, with draws split; an even "
+        f"share is {percent(seats.even)}."
+    )
 
 
 def endings(found: Endings) -> str:

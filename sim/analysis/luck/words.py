@@ -41,7 +41,8 @@ def sentence(found: Luck) -> str:
 def in_brief(found: Luck) -> str:
     """The sources if there are several, the setup if it matters, and the weaker player."""
     sources = _sources(found) if sum(each.changes > 0 for each in found.shares.values()) > 1 else ""
-    setup = f"The setup alone decides {percent(found.setups.share)} of the variation." if found.setups.worst else ""
+    setup = f"With these players, the setup alone decides {percent(found.setups.share)} of the variation."
+    setup = setup if found.setups.worst else ""
     decisions = _decisions(found) if sources and found.shares[DECISIONS].changes else ""
     return small_print(sources, decisions, setup, upsets_in_words(found, found.upsets) if found.upsets else "")
 
@@ -113,7 +114,7 @@ def _decisions(found: Luck) -> str:
         return "None is left to decisions, which only changed which draws were used."
     if not own.changes:
         return "None is left to decisions, since on the same deal these players always came to the same result."
-    return f"{capital(_share(own.share))} is left to the players' decisions."
+    return f"{capital(_share(own.share))} comes from chance in the players' decisions, which is no measure of skill."
 
 
 def setup_in_words(found: Luck) -> str:
@@ -147,6 +148,5 @@ def upsets_in_words(found: Luck, upsets: Upsets) -> str:
     who = f"A weaker player ({name})" if is_weaker else f"A {name} player"
     if not metric.is_rate:
         return f"{who} averages a payoff of {weak}, against {usual} for the others{doubt}."
-    seats = found.plan.seats
-    even = (upsets.weaker.estimate + (seats - 1) * upsets.usual.estimate) / seats  # partners each have the whole win
+    even = upsets.even(found.plan.seats)
     return f"{who} {wins_in_words(weak, upsets.split)}, where an even share is {even:.0%}{doubt}."

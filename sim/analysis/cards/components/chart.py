@@ -66,7 +66,7 @@ def draw(study: RowRanking, ax: Axes, mended: Mapping[str, tuple[str, float]] | 
         places, after = rows.index.get_indexer(pd.Index(moved)), [scale * mended[name][1] for name in moved]
         ax.hlines(places, after, scale * rows.loc[moved, "in_play"], color=charts.GREY, linewidth=0.8, linestyle=":")
         handles.append(ax.scatter(after, places, facecolors="white", edgecolors=charts.INK, zorder=3))
-        names.append("at the new price")
+        names.append("after the change")
         labels = [label.get_text() for label in ax.get_yticklabels()]
         for place, name in zip(places, moved, strict=True):
             labels[place] += charts.plain(f" ({mended[name][0]})")
