@@ -226,7 +226,7 @@ def test_the_same_seed_gives_the_same_player_on_any_workers(game):
 @pytest.mark.slow
 @pytest.mark.parametrize("game", [IN_A_ROW, "openspiel:tic_tac_toe"])
 def test_compiled_and_openspiel_games_are_learned(game):
-    assert learn(game, 2000).table.loc["random", "low"] > 0.75
+    assert learn(game, 8000).table.loc["random", "lead_low"] > 0.6
 
 
 @pytest.mark.slow
