@@ -166,4 +166,4 @@ def test_columns_that_pool_different_rules_are_not_dropped_in_silence():
     fitted = sim.fit(sim.Scenario("echo"), plays, "accuracy", games=200, seed=1, jobs=1)
     assert '"Version" has 2 different values' in str(fitted)
     assert '"treasures" has 3 different values' in str(fitted)
-    assert "Weather" in fitted.detail
+    assert "ignored: Version, column 3, column 4." in fitted.detail

@@ -87,7 +87,10 @@ def test_scores_with_no_seats_are_used(plays, columns):
     ("content", "right"),
     [
         ("Play,Player,Score,Winner\n1,Ann,5,Bo\n1,Bo,7,Bo", {"scores": (5, 7), "winners": (False, True)}),
-        ("Player 1,Player 2,Score 1,Score 2,Score,Winner\nAnn,Bo,5,7,7,bo", {"scores": (5, 7), "winner": 1}),
+        (
+            "Player 1,Player 2,Score 1,Score 2,Score,Winner\nAnn,Bo,5,7,7,bo",
+            {"scores": (5, 7), "winner": 1, "winners": (False, True)},
+        ),
         ("P1 points,P2 points,Winner\n5,3+4,Bo", {"scores": (5, 7)}),
     ],
 )
