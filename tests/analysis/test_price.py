@@ -35,6 +35,7 @@ def test_a_column_that_is_no_cost_is_tried_both_ways():
     assert list(prices(toys.Bazaar, toys.priced(C3=2), "points").table["fair"]) == [2, 3, 4, 2, 6]
 
 
+@pytest.mark.slow
 def test_a_price_that_is_received_is_lowered_for_a_strong_card():
     goods = [{"name": f"C{n}", "points": 2 + n, "price": 2 + n + 6 * (n == 1)} for n in range(5)]
 

@@ -47,6 +47,7 @@ def test_all_losses_against_all_wins_takes_four_plays_each(count, clear):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.slow
 def test_rare_wins_do_not_hide_the_third_of_worlds_that_miss(seed):
     found = sim.assumptions(sim.Scenario(RareWins), target=(None, 0.007), seed=seed, jobs=1)
     row = found.verdicts.loc["won"]
@@ -82,6 +83,7 @@ def test_shares_of_worlds_in_words_add_up():
         assert numbers == pytest.approx(100 * shares, abs=5)
 
 
+@pytest.mark.slow
 def test_a_ridge_along_a_dial_with_no_limit_is_followed_to_the_truth():
     real = sim.run(sim.Scenario(Ridge, skill=0.6), 100, seed=100, jobs=1).games[["score"]]
     found = sim.fit(sim.Scenario(Ridge), real, ["skill", "knack"], games=1000, **QUICK)

@@ -128,6 +128,7 @@ def test_a_library_found_through_pythonpath_stays_a_library(tmp_path):
     assert done.stdout.split() == [str(tmp_path / "numpy" / "__init__.py"), "64"], done.stderr
 
 
+@pytest.mark.slow
 def test_thousands_of_jobs_or_cells_of_islands_fit_under_a_memory_cap():
     def capped(*arguments):
         return subprocess.run(

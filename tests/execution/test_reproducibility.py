@@ -74,6 +74,7 @@ def test_a_run_without_a_seed_records_the_one_it_picked():
 
 
 @pytest.mark.parametrize("game", game_names())
+@pytest.mark.slow
 def test_games_are_the_same_interpreted_or_compiled_and_under_any_hash_seed(game):
     code = f"import sim; r = sim.run(sim.Scenario({game!r}), 2, seed=3); print(r.games.to_csv(), r.replay(1))"
     here = sim.run(sim.Scenario(game), 2, seed=3)

@@ -75,6 +75,7 @@ except ValueError as error:
 """
 
 
+@pytest.mark.slow
 def test_a_helper_prints_and_raises_from_any_caller_whether_it_was_cached_or_not(tmp_path):
     told = ["[3, 4] [0 1 2]", "[2, 3] [0 1]", "[1, 2] [0]", "[0, 1] []", "[0, 1] []"]
     for limit in (5, 5, 6):  # the last compiles `rule` again, with its helpers from the cache
