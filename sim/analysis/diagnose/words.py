@@ -79,7 +79,7 @@ def _rows(cards: Cards, problem: Problem) -> Said:
     fault = "harsh" if ranking.in_play.hazard else "too strong" if is_strong else "weak"
     fault = f"also {fault}" if is_strong and cards.strong[0] not in names else fault
     fault = "not worth taking" if (rows["verdict"] == verdicts.UNTAKEN).all() else fault
-    remedy = f"Change what {_it_does(names)}."
+    remedy = f"Change what {price_words.it_does(names)}."
     if cards.prices:
         remedy = _new_prices(cards.prices, names, cards.out_of_line, cards.newly_strong)
     return Said(f"{quoted(names)} {'are' if names[1:] else 'is'} {fault}", _worths(ranking, names), remedy)
@@ -117,10 +117,6 @@ def excuses(cards: Cards) -> str:
     return small_print(*sentences)
 
 
-def _it_does(names: Sequence[str]) -> str:
-    return "they do" if names[1:] else "it does"
-
-
 def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str], newly_strong: Sequence[str]) -> str:
     """`faults` are all the table's rows that are out of line. The worst one's remedy speaks for the whole sheet."""
     after, column = prices.rows["verdict_after"], prices.scale.column.replace("_", " ")
@@ -145,7 +141,9 @@ def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str], new
         verb = "become" if newly_strong[1:] else "becomes"
         sentences.append(f"But {quoted(newly_strong)} then {verb} too strong, so check the new sheet again.")
     if stuck := [name for name in left if name not in cured]:
-        sentences.append(f"No change of {column} was found to mend {quoted(stuck)}, so change what {_it_does(stuck)}.")
+        sentences.append(
+            f"No change of {column} was found to mend {quoted(stuck)}, so change what {price_words.it_does(stuck)}."
+        )
     if faults[0] in changed and prices.scale.is_a_cost and not thinks(prices.after.base):
         sentences.append('A fixed policy may not weigh a price as people do: the policy "learned" checks that.')
     return small_print(*sentences)

@@ -1,6 +1,6 @@
 """Prices in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.words import quoted, subject_of, thinks
@@ -33,7 +33,7 @@ def out_of_play(found: Prices, names: Iterable[str]) -> str:
         f'"{name}" is used in only {percent(row["after"])} of games, down from {percent(row["before"])}'
         for name, row in rows[rows.index.isin(list(names))].iterrows()
     ]
-    return f"But {listed(parts)}, so changing what {_it_does(parts)} may be a better mend." if parts else ""
+    return f"But {listed(parts)}, so changing what {it_does(parts)} may be a better mend." if parts else ""
 
 
 def _confirmation(found: Prices) -> str:
@@ -56,7 +56,7 @@ def sentence(found: Prices) -> str:
     if warning := out_of_play(found, rows.index):
         sentences.append(warning)
     if broken := [name for name in hopeless if name not in shunned]:
-        sentences.append(f"No {column} {span} mends {quoted(broken)}, so change what {_it_does(broken)}.")
+        sentences.append(f"No {column} {span} mends {quoted(broken)}, so change what {it_does(broken)}.")
     if shunned and thinks(found.after.base):
         sentences.append(f"No {column} {span} makes {quoted(shunned)} worth taking to these players.")
     elif shunned:
@@ -83,7 +83,7 @@ def sentence(found: Prices) -> str:
     return small_print(*sentences, take_care(found.after.doubts))
 
 
-def _it_does(names: list[str]) -> str:
+def it_does(names: Sequence[str]) -> str:
     return "it does" if len(names) == 1 else "they do"
 
 
