@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests and notebooks start hundreds of processes, each of which would compile all its Python again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: report test test-slow lint bench docs pins
 

@@ -112,6 +112,7 @@ class Memory:
     def make_room(self, decisions: int, options: int, entries: int, moves: int) -> None:
         for name, count in {"decisions": decisions, "options": options, "entries": entries, "_moves": moves}.items():
             if len(old := getattr(self, name)) < count:
-                setattr(self, name, new := np.zeros(max(count, 2 * len(old)), old.dtype))
-                new.view(np.uint8)[: old.nbytes] = old.view(np.uint8)  # far quicker than field by field
+                new = np.zeros(max(count, 2 * len(old)) * old.itemsize, np.uint8)
+                new[: old.nbytes] = old.view(np.uint8)  # far quicker than field by field
+                setattr(self, name, new.view(old.dtype))
         self.network["moves"] = self._moves.ctypes.data

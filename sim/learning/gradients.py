@@ -192,16 +192,24 @@ def add_up_inputs(decisions: int, count: int, sums: Grid[float]) -> None:
 
 @kernel
 def advantages(
-    learner: Learner, decisions: int, lessons: Array[Lesson], order: Array[int], last: Array[int], fading: float
+    learner: Learner,
+    decisions: int,
+    lessons: Array[Lesson],
+    order: Array[int],
+    last: Array[int],
+    move_fading: float,
+    value_fading: float,
 ) -> None:
     """Generalised advantages, where all the reward comes at the end: it is each lesson's first target so far.
 
     `order` runs backwards through one line of decisions after another, and `last` marks where each line starts in it.
     """
-    network, target = network_at(learner.network), 0.0
+    network, near, far = network_at(learner.network), 0.0, 0.0
     for place in range(len(order)):
         lesson = lessons[order[place]]
         look(network, decision_at(decisions + order[place] * DECISION_BYTES), WIDTH)
-        expected, target = value(network, 0), lesson.targets[0] if last[place] else target
-        lesson.advantage, lesson.targets[0] = target - expected, target
-        target = expected + fading * (target - expected)
+        if last[place]:
+            near = far = lesson.targets[0]
+        expected = value(network, 0)
+        lesson.advantage, lesson.targets[0] = near - expected, far
+        near, far = expected + move_fading * (near - expected), expected + value_fading * (far - expected)

@@ -32,7 +32,8 @@ FIRST_WEIGHTS, LATER_WEIGHTS = 0.05, 0.01  # their standard deviations, for a ne
 # A feature's spread counts as at least this. A rare one has the higher floor: it is seen too seldom for big steps.
 SPREAD_IF_RARE, SPREAD_IF_ALWAYS = 0.7, 0.15
 COMMON = 0.03  # the share of positions that must have a feature for it to be centred, which costs time at every step
-FADING = 0.9  # the lambda of generalised advantages
+# The lambdas of generalised advantages. A move is judged by what follows soon, since later luck would drown it.
+MOVE_FADING, VALUE_FADING = 0.75, 0.9
 FEW_FEATURES = 6  # a position with no more than these learns at the full rate
 
 
@@ -133,7 +134,7 @@ class Model:
         lines = np.concatenate([each.line for each in experience])
         order = np.lexsort((decisions["turn"], lines))[::-1].copy()
         last = np.append(True, np.diff(lines[order]) != 0)
-        gradients.advantages(learner[0], decisions.ctypes.data, lessons, order, last, FADING)
+        gradients.advantages(learner[0], decisions.ctypes.data, lessons, order, last, MOVE_FADING, VALUE_FADING)
         lessons["advantage"] = (lessons["advantage"] - lessons["advantage"].mean()) / (
             lessons["advantage"].std() + 0.02
         )

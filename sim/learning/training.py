@@ -24,7 +24,8 @@ from sim.scenario.policies import learned_policy, read_policy
 
 STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 60
 DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
-TABLES_IN_A_ROUND = 4  # one of which, among rivals, has an earlier self of any skill in it
+TABLES_IN_A_ROUND = 4  # every second one of which, among rivals, has an earlier self in it
+RIVALS_SKILL = 0.35, 0.8  # of that self: erratic enough to go anywhere, and able enough to punish a mistake
 RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
 EPOCHS, EPOCHS_IMITATING = 3, 8
 CHECKING, FEWEST_IN_A_CHECK = 0.12, 40  # of a stage's games, played again to check on it
@@ -96,10 +97,10 @@ class _Run:
         for place in range(count):
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
-            if has_rivals(plan) and self.selves and place % TABLES_IN_A_ROUND == 0:
+            if has_rivals(plan) and self.selves and place % 2 == 0:
                 earlier = self.selves[self.rng.integers(len(self.selves) // 2, len(self.selves))]
                 # Self-play alone narrows to a few lines of play, and forgets how to answer any other.
-                rival = replace(learned_policy(plan.game, earlier), settings={"skill": self.rng.random()})
+                rival = replace(learned_policy(plan.game, earlier), settings={"skill": self.rng.uniform(*RIVALS_SKILL)})
                 seats[self.rng.integers(plan.seats)] = rival
             tables.append((replace(plan, chosen=tuple(seats)), self.round_games // count))
         return tables

@@ -3,6 +3,7 @@
 Every number that a view could hold has a code, worked out from its place. So has every kind of action with its details.
 """
 
+import collections
 import functools
 from collections.abc import Iterator
 from enum import IntEnum
@@ -33,6 +34,7 @@ from sim.engines.network.layers import (
     WIDTH,
     Decision,
     Entry,
+    Feature,
     choose,
     decision_at,
     entry_at,
@@ -273,6 +275,10 @@ def _details(whole: int) -> tuple[int, int]:
     return (whole, 0) if whole < LONE_DETAILS else divmod(whole - LONE_DETAILS, SECONDS)
 
 
+def _table(places: list[_Place]) -> Any:
+    return np.array([each[1:] for each in places], dtype_of(Cell))
+
+
 class _Layout:
     """The cells of a game's view, and the name of every code but those of the settings."""
 
@@ -286,20 +292,23 @@ class _Layout:
         self.rows += [each for each in self.cells if each.form == Type.WHOLE and each.name.isidentifier()]
         self.names = [name for each in self.cells for name in _block(each.name, each.form)]
         self.names += [name for each in self.own for name in _block(f"own {each.name}", each.form)]
-        self.first_action, kinds = len(self.names), {int(kind): kind.name.lower() for kind in game.actions}
-        for kind in (f"{OF_A_MOVE}{kinds.get(number, number)}" for number in range(max(kinds) + 1)):
+        self.actions: dict[int, tuple[int, int, int]] = {}  # the kind and details of each code for a whole action
+        kinds = {int(kind): kind.name.lower() for kind in game.actions}
+        for number in range(max(kinds) + 1):
+            kind, wholes = f"{OF_A_MOVE}{kinds.get(number, number)}", list(map(_details, range(POINTED - WHOLE)))
             self.names += [*_block(kind), *_block(f"{kind}: first"), *_block(f"{kind}: second")]
-            self.names += ["{} {} {}".format(kind, *_details(whole)) for whole in range(POINTED - WHOLE)]
+            self.actions |= {code: (number, *details) for code, details in enumerate(wholes, len(self.names))}
+            self.names += [f"{kind} {first} {second}" for first, second in wholes]
             self.names += [name for each in self.rows for name in _block(f"{kind}: {each.name}")]
         self.names.append(ADVISED)
+        self.codes: dict[str, list[int]] = collections.defaultdict(list)
+        for code, name in enumerate(self.names):
+            self.codes[name].append(code)
+        self.row_table, self.cell_tables = _table(self.rows), [self._cells_for(seat) for seat in range(MOST_SEATS)]
 
-    def cells_for(self, seat: int) -> list[_Place]:
-        return [*self.cells, *(each._replace(offset=each.offset + seat % each.length * each.step) for each in self.own)]
-
-    def action_of(self, code: int) -> int | None:
-        """The action that a code stands for as a whole."""
-        kind, place = divmod(code - self.first_action, POINTED + len(self.rows) * BLOCK)
-        return act(kind, *_details(place - WHOLE)) if kind >= 0 and WHOLE <= place < POINTED else None
+    def _cells_for(self, seat: int) -> Any:
+        own = (each._replace(offset=each.offset + seat % each.length * each.step) for each in self.own)
+        return _table([*self.cells, *own])
 
 
 _layout_of = functools.lru_cache(maxsize=16)(_Layout)
@@ -307,7 +316,11 @@ _layout_of = functools.lru_cache(maxsize=16)(_Layout)
 
 @functools.lru_cache(maxsize=16)
 def _features(layout: _Layout, player: Player) -> Any:
-    return features_known(player, layout.names)
+    """A Feature for each code. A player knows few of them, so only those are looked up."""
+    codes = [code for name in player.names for code in layout.codes.get(name, ())]
+    features = np.zeros(len(layout.names), dtype_of(Feature))
+    features["row"], features[codes] = UNKNOWN, features_known(player, [layout.names[code] for code in codes])
+    return features
 
 
 class LearnedSeat:
@@ -319,12 +332,11 @@ class LearnedSeat:
         self._layout, self._memory = _layout_of(game), Memory(spec.player)
         fixed = [*named_number("deciding seat", seat), *features_of_settings(plan, seat)]
         self._fixed_names, first = [name for name, _ in fixed], len(self._layout.names)
+        features = _features(self._layout, spec.player), features_known(spec.player, self._fixed_names)
         self._tables = {
-            "features": np.concatenate(
-                [_features(self._layout, spec.player), features_known(spec.player, self._fixed_names)]
-            ),
-            "cells": np.array([each[1:] for each in self._layout.cells_for(seat)], dtype_of(Cell)),
-            "rows": np.array([each[1:] for each in self._layout.rows], dtype_of(Cell)),
+            "features": np.concatenate([each.view(np.uint8) for each in features]),  # quicker than field by field
+            "cells": self._layout.cell_tables[seat],
+            "rows": self._layout.row_table,
             "fixed": np.array([(first + place, value) for place, (_, value) in enumerate(fixed)], dtype_of(Entry)),
             "network": self._memory.network,
         }
@@ -362,11 +374,7 @@ class LearnedSeat:
         entries = memory.entries[: counts["entry_count"]]
         codes, known = np.flatnonzero(np.bincount(entries["code"])).tolist(), len(layout.names)
         names = {code: layout.names[code] if code < known else self._fixed_names[code - known] for code in codes}
-        wholes = {
-            code: moves.move(action)
-            for code in codes
-            if code < known and (action := layout.action_of(code)) is not None
-        }
+        wholes = {code: moves.move(act(*layout.actions[code])) for code in codes if code in layout.actions}
         words = {code: (move.kind, move.name) for code, move in wholes.items()}
         return Journal(
             memory.decisions[: counts["decision_count"]],

@@ -65,12 +65,13 @@ class Move(int):
 class Moves:
     def __init__(self, game: Game, labels: Mapping[str, Sequence[str]]) -> None:
         self._game, self._labels = game, labels
+        self._kinds = {int(member): member.name.lower() for member in game.actions}
         self.move = functools.cache(self._move)
 
     def _move(self, action: int) -> Move:
         move, game = Move(action), self._game
         kind, move.first, move.second = split(action)
-        move.kind = next((member.name.lower() for member in game.actions if member == kind), str(kind))
+        move.kind = self._kinds.get(kind, str(kind))
         if kind in game.action_names:
             move.name = Wording(game.action_names[kind], self._labels).say([move.first, move.second])
         else:

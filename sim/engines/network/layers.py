@@ -148,29 +148,41 @@ def entries_of(decision: Decision, option: int) -> tuple[int, int]:
     return start, option_at(decision.options + option * OPTION_BYTES).end
 
 
-@kernel
+@hot
 def read(decision: Decision, place: int) -> tuple[int, float]:
     """An entry's row of weights, and its scaled value."""
     entry = entry_at(decision.entries + place * ENTRY_BYTES)
     feature = feature_at(decision.features + entry.code * FEATURE_BYTES)
     value = float(entry.value * feature.scale)
-    return feature.row, value if abs(value) <= 1 else value * SOFT_LIMIT / (SOFT_LIMIT - 1 + abs(value))
+    return feature.row, value * SOFT_LIMIT / (SOFT_LIMIT - 1 + max(abs(value), 1.0))
 
 
-@kernel
-def _sum_up(target: Vector, weights: int, decision: Decision, option: int, width: int) -> None:
-    clear(target)
-    start, end = entries_of(decision, option)
-    for place in range(start, end):
-        number, value = read(decision, place)
-        if number != UNKNOWN:
-            add(target, row(weights, number), value, width)
+def _summing(width: int) -> Callable[[Vector, int, Decision, int], None]:
+    """With a constant width, the sums stay in the processor's registers."""
+
+    @hot
+    def sum_up(target: Vector, weights: int, decision: Decision, option: int) -> None:
+        clear(target)
+        start, end = entries_of(decision, option)
+        for place in range(start, end):
+            number, value = read(decision, place)
+            source, factor = row(weights, max(number, 0)), single(value)  # an UNKNOWN feature's scale is 0
+            for unit in range(width):
+                target.of[unit] += factor * source.of[unit]
+
+    return sum_up
+
+
+_sum_half, _sum_whole = _summing(HALF), _summing(WIDTH)
 
 
 @kernel
 def look(network: Network, decision: Decision, width: int) -> None:
     """Work out the hidden layer: HALF of it to choose a move, or its whole WIDTH to judge the position too."""
-    _sum_up(network.hidden, network.weights, decision, 0, width)
+    if width == HALF:
+        _sum_half(network.hidden, network.weights, decision, 0)
+    else:
+        _sum_whole(network.hidden, network.weights, decision, 0)
     add(network.hidden, row(network.weights, HIDDEN_BIAS), 1.0, width)
     _rectify(network.hidden)
 
@@ -195,7 +207,7 @@ def weigh_moves(network: Network, decision: Decision, sharpness: float) -> None:
     best, total = -math.inf, 0.0
     for place in range(decision.count):
         move = scored(network, place)
-        _sum_up(move.active, network.weights, decision, place + 1, HALF)
+        _sum_half(move.active, network.weights, decision, place + 1)
         _activate(move.active, query)
         move.score = dot(move.active, query, network.scratch)
         best = max(best, move.score)

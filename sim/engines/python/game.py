@@ -1,8 +1,9 @@
 """A game written as a `kit.Rules` class."""
 
 import functools
+import uuid
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any, SupportsIndex
 
@@ -24,6 +25,8 @@ from sim.kit.python.mixes import EVERYONE
 from sim.kit.python.rules import Context, Rules
 from sim.kit.python.streams import Stream, StreamRandom, key_of
 
+SETUPS_KEPT = 32
+
 
 class Setup:
     """A plan's dials. Its games are of a subclass that holds their values, so a copy of a game copies none."""
@@ -31,9 +34,10 @@ class Setup:
     def __init__(self, game: "PythonGame", dials: Dials) -> None:
         self.game, self.dials = game, dials
         self.peek: str | None = None  # `would_peek`, once it is known
+        self._token = uuid.uuid4()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setup, (self.game, self.dials)
+        return _arrived, (_Sent(self._token, self.game, self.dials),), {"peek": self.peek}
 
     @functools.cached_property
     def rules(self) -> type[Rules]:
@@ -55,6 +59,19 @@ class Setup:
         """Each dial that gives every seat a row, with the rows that are set."""
         dials = [dial for dial in self.game.all_dials.values() if isinstance(dial, OneEach)]
         return [(dial, dial._places(getattr(self.dials, dial.name), getattr(self.rules, dial.table))) for dial in dials]
+
+
+@functools.lru_cache(maxsize=SETUPS_KEPT)
+def _arrived(setup: "_Sent") -> Setup:
+    """A worker keeps the setups that it is sent, since what they work out can take longer than a batch."""
+    return Setup(setup.game, setup.dials)
+
+
+@dataclass(frozen=True)
+class _Sent:
+    token: uuid.UUID
+    game: "PythonGame"
+    dials: Dials = field(compare=False)
 
 
 def _cards(table: Table[Any], rows: Any) -> Cards:
