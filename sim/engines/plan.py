@@ -175,6 +175,11 @@ class Plan:
         return [part for spec in self.chosen for part in spec.parts]
 
     @property
+    def players_think(self) -> bool:
+        """Whether they weigh moves for themselves, as those do that learn or look ahead."""
+        return all(spec.looks_ahead or spec.is_learned for spec in self.chosen)
+
+    @property
     def policy_names(self) -> str:
         return ", ".join(spec.short for spec in self.chosen)
 

@@ -7,8 +7,9 @@ from sim.engines.choosing import engine_for, is_stepped
 from sim.engines.plan import Plan
 from sim.inputs.arguments import game_count
 
-WAIT, WAIT_GROWTH = 10.0, 0.35  # seconds of one core for one variant; a hundred variants get five times that
-PATIENCE = 240.0  # seconds of one core, for an analysis of a whole table: two minutes on two
+# Seconds are those of one quick core. A shared server takes up to three times as long.
+WAIT, WAIT_GROWTH = 10.0, 0.35  # seconds for one variant; a hundred variants get five times that
+PATIENCE = 100.0  # seconds, for an analysis of a whole sheet or of all the sources of chance
 LONG_WAIT = 150.0  # seconds
 SIZES = [digit * 10**power for power in range(1, 7) for digit in (1, 2, 5)]
 SHARE_FOR_A_SEARCH, FEWEST_FOR_A_SEARCH = 50, 40

@@ -112,7 +112,7 @@ def applying(dial: Dial[Any], value: Any, earlier: Mapping[str, Any]) -> Any:
 def brief(value: Any) -> str:
     """A dial's value in a few words."""
     if isinstance(value, Rows) or (isinstance(value, list) and value and isinstance(value[0], dict)):
-        return f"table of {len(value)} row{'s' * (len(value) != 1)}"
+        return f"table of {len(value)} {'row' if len(value) == 1 else 'rows'}"
     if isinstance(value, tuple | list):
         return ", ".join(map(brief, value))
     if isinstance(value, bool):
@@ -125,7 +125,7 @@ def accepts(dial: Dial[Any]) -> str:
     if isinstance(dial, Table):
         return "table: " + ", ".join(dial.row._fields)
     if isinstance(dial, Whole | Number):
-        kind = f"{'whole ' * isinstance(dial, Whole)}number {values.span(dial.low, dial.high)}"
+        kind = f"{'whole ' if isinstance(dial, Whole) else ''}number {values.span(dial.low, dial.high)}"
     elif isinstance(dial, Wholes):
         kind = f"list of whole numbers {values.span(dial.item.low, dial.item.high)}"
     elif isinstance(dial, Choice):
@@ -133,4 +133,4 @@ def accepts(dial: Dial[Any]) -> str:
         kind = ", ".join([*dial.options, "or a name of your own"] if is_open else dial.options)
     else:
         kind = "yes or no" if isinstance(dial, Switch) else "list of names" if isinstance(dial, Names) else "text"
-    return kind + ", or one per seat" * dial.per_seat
+    return f"{kind}, or one per seat" if dial.per_seat else kind

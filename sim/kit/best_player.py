@@ -77,10 +77,12 @@ def best_of(
     else:
         shown.loc[is_usual, "players"] += f" ({OWN.lower()})"
 
-    even = 1 / result.dials["players"] if rivals else 0.0
+    even = usual_figure.estimate  # among like players
 
     def gets(figure: Estimate) -> str:
-        return f"average {tenths(figure, unit)}" if unit else f"win {percent(figure)} of games"
+        if unit:
+            return f"average {tenths(figure, unit)}"
+        return f"get {percent(figure)} of the wins" if rivals else f"win {percent(figure)} of games"
 
     if better:
         against = f"against these, where an even share is {percent(even)}" if rivals else f"where these {gets(own)}"
@@ -94,13 +96,18 @@ def best_of(
         sentence += f" Players who {listed(does[open_rows.index])} played too few games to be ruled out."
 
     def draw(ax: Axes) -> None:
-        label = f"{capital(unit)}s (average)" if unit else "Games won" + (" against these players" if rivals else "")
+        rate = "Share of the wins against these players" if rivals else "Games won"
+        label = f"{capital(unit)}s (average)" if unit else rate
         named = shown.assign(players=shown["players"].map(charts.wrapped))
         charts.bars(ax, named, "players", label, percent=not unit, digits=1)
         if rivals:
             charts.limit(ax, "even", x=even)
 
-    detail = "All play the same deals, in one seat after another. " if rivals else "All play the same deals. "
+    detail = (
+        "All play the same deals, in one seat after another, and ties are split. "
+        if rivals
+        else "All play the same deals. "
+    )
     if table["budget"].notna().any():
         detail += "Those who look ahead are slow, and so play fewer of them."
     else:

@@ -2,6 +2,7 @@
 
 from matplotlib.axes import Axes
 
+from sim.analysis.core.contests import even_share
 from sim.kit import charts
 from sim.learning.measure import Learning, estimates
 
@@ -17,6 +18,5 @@ def draw(found: Learning, ax: Axes) -> None:
     if not rotates:
         charts.limit(ax, found.curve_rival, y=standing.theirs.estimate)
     elif metric.is_rate:
-        seats = found.plan.seats
-        charts.limit(ax, "even play", y=(standing.own.estimate + (seats - 1) * standing.theirs.estimate) / seats)
+        charts.limit(ax, "even play", y=even_share(standing.own, standing.theirs, found.plan.seats))
     ax.set_xlim(left=0)

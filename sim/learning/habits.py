@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sim.analysis.core.contests import has_rivals
-from sim.analysis.core.differences import negated
+from sim.analysis.core.differences import divided, negated
 from sim.engines.network.player import Player
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
@@ -66,7 +66,7 @@ def worth_of_kinds(
         kind: negated(against(executor, plans, replace(whole, without=(kind,)), whole, games, seed).lead)
         for kind in kinds
     }
-    own = 1 - 1 / plans[0].seats if has_rivals(plans[0]) else 1
-    return {
-        kind: Estimate(own * loss.estimate, own * loss.low, own * loss.high, loss.n) for kind, loss in losses.items()
-    }
+    seats = plans[0].seats
+    return (
+        {kind: divided(loss, seats / (seats - 1)) for kind, loss in losses.items()} if has_rivals(plans[0]) else losses
+    )

@@ -64,10 +64,9 @@ def _against_own(found: Learning) -> str:
     if not found.own:
         return ""
     metric, (name, standing) = found.judged_by.metric, min(found.own.items(), key=lambda pair: pair[1].lead.estimate)
-    who = f'"{name}"' + (", the strongest of the game's own policies" if len(found.own) > 1 else "")
+    who = f'"{name}"' + (", the strongest of the game's own policies," if len(found.own) > 1 else "")
     mine, theirs = metric.both_in_words(standing.own, standing.theirs)
     figures = f"{mine} to {theirs}{' each' if found.judged_by.rotates and found.plan.seats > 2 else ''}"
-    who += "," * (len(found.own) > 1)
     if sign(standing.lead) > 0:  # this is its least lead, so it needs no allowance for the others
         return f"It beats {who} by {figures}, so findings played by that policy may miss what a practised player finds."
     if sign(standing.lead, len(found.own)) < 0:

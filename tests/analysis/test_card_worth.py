@@ -98,10 +98,13 @@ class Trick(Attack):
 
     cards = cards(A=2, B=2, C=2, D=2, Ace=20)
     gathered_by = kit.Choice("take", of=["take", "draw", "discard"])
+    face_down = False
 
     def setup(self):
         super().setup()
         self.trick = kit.Pile(self)
+        if self.face_down:
+            self.fronts = [kit.Deck(self, owner=seat, name=f"tricks {seat}") for seat in self.seats]
 
     def play(self, seat, card):
         self.hands[seat].play(card, to=self.trick)
@@ -118,9 +121,9 @@ class Trick(Attack):
         self.end(winner=winner)
 
 
-@pytest.mark.parametrize("way", ["take", "draw", "discard"])
-def test_a_card_does_not_come_into_play_again_when_its_trick_is_gathered(way):
-    row = sim.components(sim.Scenario(Trick, gathered_by=way), games=150, **RUN).table.loc["Ace"]
+@pytest.mark.parametrize(("way", "face_down"), [("take", False), ("draw", False), ("discard", False), ("take", True)])
+def test_a_card_does_not_come_into_play_again_when_its_trick_is_gathered(way, face_down):
+    row = sim.components(sim.Scenario(Trick, gathered_by=way, face_down=face_down), games=150, **RUN).table.loc["Ace"]
     assert row.route == "dealt"
     assert 0.3 < row.in_play_low < 0.5 < row.in_play_high < 0.7
 

@@ -92,6 +92,23 @@ def test_the_setup_is_not_blamed_where_poor_play_loses_from_any_setup():
     assert "With these players, the setup alone decides 100%" in found.detail
 
 
+class Safe(Cut):
+    """The players open it if they are dealt a high card and then both pick the top number."""
+
+    cooperative = True
+
+    def play(self, seat, move):
+        self.picks.append(move)
+        if seat == 0:
+            return self.next_turn()
+        self.end(won=self.dealt[0] >= 5 and min(self.picks) == self.numbers - 1)
+
+
+def test_without_rivals_a_fixed_policy_cannot_show_that_the_setup_decides_a_game_of_skill():
+    assert "setup" not in list(diagnosed(Safe).table["kind"])
+    assert "setup" in list(diagnosed(Safe, numbers=1).table["kind"])
+
+
 def test_the_setup_is_blamed_where_nothing_else_matters():
     assert "setup" in list(diagnosed(Cut, numbers=1).table["kind"])
 

@@ -200,6 +200,30 @@ def test_equal_strategies_are_not_ranked():
     assert str(found) == "No strategy clearly beats another in these games."
 
 
+class Partners(kit.Rules):
+    """The side with the higher total wins."""
+
+    players = 4
+    team: list[int] = kit.column("The seat's side.")
+
+    def setup(self):
+        self.team, self.totals = [0, 1, 0, 1], [0, 0]
+
+    def legal(self, seat):
+        return [0, 1]
+
+    def play(self, seat, move):
+        self.totals[seat % 2] += move
+        if seat < 3:
+            return self.next_turn()
+        self.end(scores=self.totals * 2)
+
+
+def test_an_even_share_among_partners_is_a_half():
+    policies = [lambda view, legal, rng: 0, lambda view, legal, rng: 1]
+    assert "An even share is 50%." in str(sim.tournament(sim.Scenario(Partners), policies, 40, seed=1, jobs=1))
+
+
 def test_a_tournament_tells_whether_an_action_is_worth_taking():
     found = sim.tournament(pig(20), games=400, without=["hold"], seed=1, jobs=1)
     assert str(found).startswith('The action "hold" is worth taking')

@@ -18,7 +18,10 @@ from sim.execution.executor import Executor
 from sim.execution.metrics import Metric, find_metric, metric_named
 from sim.execution.reducers import MergesByField, Tally
 from sim.execution.work import Work
+from sim.kit.intervals import Estimate
 from sim.scenario.planning import changed
+
+EVEN_WITHIN = 0.05  # of the wins: a seat or an entrant that is this near to an even share has one
 
 Entrant = Mapping[str, Any]
 """What a seat is given: a PolicySpec under "policy", and a value for any dial that each seat has."""
@@ -75,6 +78,11 @@ def share_of_wins(plan: Plan) -> Yardstick:
     stem = "win_share" if seat_columns(plan.columns, "payoff") else "payoff"
     names: dict[int | None, str] = {seat: f"{stem}_{seat}" for seat in range(plan.seats)}
     return Yardstick(Metric("payoff", about, ColumnSpec("payoff", about, "rate", label="the share of wins")), names)
+
+
+def even_share(own: Estimate, others: Estimate, seats: int) -> float:
+    """From the figures of one seat and of the rest. It is measured, since partners each have the whole win."""
+    return (own.estimate + (seats - 1) * others.estimate) / seats
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ K = TypeVar("K")
 MOST_VALUES_KEPT = 8_000_000  # over all the variants of one analysis
 POWER = 0.8416  # the normal quantile that gives four chances in five of showing a difference
 NO_CHANGE = Estimate(0.0, 0.0, 0.0, 0)
+UNKNOWN = Estimate(math.nan, -math.inf, math.inf, 0)
 
 
 def standard_error(figure: Estimate) -> float:
@@ -28,6 +29,13 @@ def standard_error(figure: Estimate) -> float:
 def negated(change: Estimate) -> Estimate:
     """The same difference, taken the other way round."""
     return Estimate(0 - change.estimate, 0 - change.high, 0 - change.low, change.n)
+
+
+def divided(figure: Estimate, by: float) -> Estimate:
+    if not by:
+        return UNKNOWN
+    low, high = sorted([figure.low / by, figure.high / by])
+    return Estimate(figure.estimate / by, low, high, figure.n)
 
 
 def bonferroni_z(comparisons: int) -> float:

@@ -12,8 +12,14 @@ from sim.execution.metrics import Metric, metric_named
 from sim.execution.reducers import Tally
 from sim.kit.phrases import capital, counted, listed, percent, stopped
 
-MOST_CAUTIONS = 4
+MOST_CAUTIONS, MOST_NAMED = 4, 3
 NO_WORLDS = ("none", "hardly any")
+
+
+def quoted(names: Sequence[str]) -> str:
+    """A list of names, of which a long one gives the first few."""
+    named = [f'"{name}"' for name in names]
+    return listed(named if len(names) <= MOST_NAMED + 1 else [*named[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"])
 
 
 def method(executor: Executor, each: str) -> str:

@@ -13,14 +13,13 @@ from sim.analysis.cards.components.measure import RowStudy
 from sim.analysis.cards.effort import seconds_with_shuffling
 from sim.analysis.cards.price.measure import Prices, Pricing
 from sim.analysis.cards.reach import Stake, reach_of
-from sim.analysis.core.contests import has_rivals
+from sim.analysis.core.contests import EVEN_WITHIN, has_rivals
 from sim.analysis.core.doubts import Doubts, doubts_of
 from sim.analysis.core.lineups import Meeting
 from sim.analysis.core.rosters import Roster, roster_of
 from sim.analysis.core.settings import Setting
 from sim.analysis.core.wording import chosen_metric
 from sim.analysis.diagnose.overview import (
-    EVEN_WITHIN,
     Endings,
     Length,
     Seats,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.analysis.core.contests import has_rivals, share_of_wins
+from sim.analysis.core.contests import EVEN_WITHIN, has_rivals, share_of_wins
 from sim.analysis.core.doubts import ENDINGS
 from sim.analysis.luck.measure import Luck
 from sim.engines.columns import Batch
@@ -16,7 +16,6 @@ from sim.execution.reducers import Measure, Tally
 from sim.kit import intervals
 from sim.kit.intervals import Estimate
 
-EVEN_WITHIN = 0.05  # of the wins
 DECIDES = 0.98  # of the games, in which a score must name the winner
 STEPS_OF_A_HANDICAP = 8
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sim.analysis.core.contests import has_rivals
+from sim.analysis.core.contests import even_share, has_rivals
 from sim.analysis.diagnose.measure import Checkup, Factions, unevenness
 from sim.analysis.diagnose.tables import Cards, as_share
 from sim.analysis.strength.matchups.words import is_even_enough
@@ -110,9 +110,12 @@ def _of_luck(found: Checkup) -> Iterator[Problem]:
 def _play_decides(found: Checkup) -> bool:
     """Between like players with fixed habits a shuffle settles every game, however much skill the game takes.
 
-    But if the setup decided half of the games whoever played, random moves would get half of an even share.
+    But if the setup decided half of the games whoever played, random moves would get half of an even share. Without
+    rivals a setup may be lost whoever plays it, which only players who think can show.
     """
     upsets = found.luck.upsets
-    if not (upsets and upsets.metric.is_rate and has_rivals(found.plan)):
+    if not (upsets and upsets.metric.is_rate):
         return False
-    return upsets.weaker.high < MOST_BY_SETUP * upsets.even(found.plan.seats)
+    if not has_rivals(found.plan):
+        return not found.plan.players_think and upsets.weaker.high < MOST_BY_SETUP * upsets.usual.estimate
+    return upsets.weaker.high < MOST_BY_SETUP * even_share(upsets.weaker, upsets.usual, found.plan.seats)

@@ -9,7 +9,6 @@ import pandas as pd
 from sim.analysis.cards.combos.measure import STRONGER, Combinations
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.measure import RowRanking
-from sim.analysis.cards.components.words import thinks
 from sim.analysis.cards.price.measure import STRONG, Prices
 from sim.analysis.cards.price.scale import Scale
 from sim.analysis.cards.reach import Reach
@@ -59,7 +58,7 @@ class Cards:
     @property
     def weak(self) -> list[str]:
         """The weakest first. A mild hazard is no fault, and a fixed policy may pass over a good card."""
-        untaken = [verdicts.UNTAKEN] if thinks(self.ranking.base) else []
+        untaken = [verdicts.UNTAKEN] if self.ranking.base.players_think else []
         names = [] if self.ranking.in_play.hazard else self._judged(verdicts.WEAK, *untaken)[::-1]
         return [name for name in names if self.gap(name) >= MATTERS or name in self._judged(verdicts.UNTAKEN)]
 

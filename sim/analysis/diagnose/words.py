@@ -9,17 +9,16 @@ from sim.analysis.cards.combos.measure import STRONGER
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components import words as row_words
 from sim.analysis.cards.components.measure import RowRanking
-from sim.analysis.cards.components.words import quoted, thinks
 from sim.analysis.cards.price import words as price_words
 from sim.analysis.cards.price.measure import Prices
 from sim.analysis.cards.price.search import KNIFE_EDGE
 from sim.analysis.cards.variants import REPLACED
-from sim.analysis.core.contests import has_rivals
+from sim.analysis.core.contests import EVEN_WITHIN, has_rivals
 from sim.analysis.core.settings import value_of
-from sim.analysis.core.wording import small_print, take_care
+from sim.analysis.core.wording import quoted, small_print, take_care
 from sim.analysis.diagnose import players, problems
 from sim.analysis.diagnose.measure import Checkup, Factions, unevenness
-from sim.analysis.diagnose.overview import EVEN_WITHIN, Endings, Length, Seats
+from sim.analysis.diagnose.overview import Endings, Length, Seats
 from sim.analysis.diagnose.problems import Problem
 from sim.analysis.diagnose.tables import Cards
 from sim.analysis.luck import words as luck_words
@@ -144,7 +143,7 @@ def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str], new
         sentences.append(
             f"No change of {column} was found to mend {quoted(stuck)}, so change what {price_words.it_does(stuck)}."
         )
-    if faults[0] in changed and prices.scale.is_a_cost and not thinks(prices.after.base):
+    if faults[0] in changed and prices.scale.is_a_cost and not prices.after.base.players_think:
         sentences.append('A fixed policy may not weigh a price as people do: the policy "learned" checks that.')
     return small_print(*sentences)
 

@@ -12,7 +12,7 @@ from sim.engines.plan import Plan, PolicySpec
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.metrics import Metric, find_metric
-from sim.execution.sizing import DefaultGameCount, games_within, seconds_a_game
+from sim.execution.sizing import PATIENCE, DefaultGameCount, games_within, seconds_a_game
 from sim.inputs.arguments import MOST_GAMES, argument
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
@@ -21,7 +21,6 @@ from sim.scenario.policies import read_policy, with_settings
 from sim.scenario.scenario import Scenario, plan_of
 
 GAMES = DefaultGameCount(20_000)
-SECONDS = 90  # of one core
 WEAKER_SKILL = 0.5
 FIRST_LOOK = 10  # games, to count the sources
 OTHER_PLAYINGS = 6  # of each deal, besides one for each source
@@ -102,7 +101,7 @@ def luck(
     executor = Executor.checked(games, seed, jobs, cluster)
     if games is GAMES:
         playings = len(measure.census(plan, measured, FIRST_LOOK, executor)[1]) + OTHER_PLAYINGS
-        executor = replace(executor, games=games_within(SECONDS, playings * seconds_a_game(plan), games))
+        executor = replace(executor, games=games_within(PATIENCE, playings * seconds_a_game(plan), games))
     found = measure.luck_of(plan, measured, rival, executor)
     draw = functools.partial(chart.draw, found)
     finding = LuckFinding(

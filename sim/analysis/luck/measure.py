@@ -31,10 +31,6 @@ class Upsets:
     lead: Estimate  # of the weaker one, in the direction that is better
     split: bool
 
-    def even(self, seats: int) -> float:
-        """An even share among rivals. It is measured, since partners each have the whole win."""
-        return (self.weaker.estimate + (seats - 1) * self.usual.estimate) / seats
-
 
 @dataclass(frozen=True)
 class Luck:

@@ -1,6 +1,6 @@
 """What `luck` found, in words."""
 
-from sim.analysis.core.contests import has_rivals
+from sim.analysis.core.contests import even_share, has_rivals
 from sim.analysis.core.differences import sign
 from sim.analysis.core.wording import cautions, meaning, small_print, subject, take_care, wins_in_words
 from sim.analysis.luck.measure import Luck, Upsets
@@ -148,5 +148,5 @@ def upsets_in_words(found: Luck, upsets: Upsets) -> str:
     who = f"A weaker player ({name})" if is_weaker else f"A {name} player"
     if not metric.is_rate:
         return f"{who} averages a payoff of {weak}, against {usual} for the others{doubt}."
-    even = upsets.even(found.plan.seats)
+    even = even_share(upsets.weaker, upsets.usual, found.plan.seats)
     return f"{who} {wins_in_words(weak, upsets.split)}, where an even share is {even:.0%}{doubt}."

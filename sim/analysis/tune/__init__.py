@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from sim.analysis.core.contests import EVEN_WITHIN
 from sim.analysis.core.rosters import roster_of
 from sim.analysis.core.settings import Setting, settings_across
 from sim.analysis.tune import chart, measure, words
@@ -24,7 +25,7 @@ from sim.analysis.tune.trials import Trials
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
-from sim.execution.sizing import DefaultGameCount, sized
+from sim.execution.sizing import PATIENCE, DefaultGameCount, sized
 from sim.inputs.arguments import MOST_GAMES, argument
 from sim.kit.errors import InputError
 from sim.kit.finding import Finding
@@ -34,8 +35,7 @@ from sim.scenario.worlds import draw_worlds
 
 GAMES = DefaultGameCount(20_000)
 MOST_TABLES = 24
-FAIR_TOLERANCE = 0.05
-FAIR_SECONDS, FEWEST_FAIR_GAMES, MOST_FAIR_GAMES = 180, 300, 8000  # seconds of one core, if the search runs to its end
+FEWEST_FAIR_GAMES, MOST_FAIR_GAMES = 300, 8000
 
 
 class Tuning(Finding):
@@ -180,7 +180,7 @@ def _made_fair(
     executor: Executor,
 ) -> Tuning:
     roster = roster_of(base, dial)
-    limit = FAIR_TOLERANCE if tolerance is None else argument("tolerance", tolerance, 0.001, 0.5, whole=False)
+    limit = EVEN_WITHIN if tolerance is None else argument("tolerance", tolerance, 0.001, 0.5, whole=False)
     tables = settings_across(roster.unseated(base), across, MOST_TABLES)
     space = _space(base, fair_measure.entrants_cells(base, roster) if levers is None else levers, tables)
     if roster.dial.name in (*tables[0].values, *(axis.key for axis in space.axes)):
@@ -188,7 +188,7 @@ def _made_fair(
     search = FairSearch(space, tables, roster, limit, executor)
     executor.prepare(search.spread())
     if games is GAMES:
-        affordable = FAIR_SECONDS / max(search.seconds_for_each_game, 1e-9)
+        affordable = PATIENCE / max(search.seconds_for_each_game, 1e-9)
         search.executor = replace(executor, games=int(min(max(affordable, FEWEST_FAIR_GAMES), MOST_FAIR_GAMES)))
     found = fair_measure.evened(search)
     draw, detail = functools.partial(fair_chart.draw, found), fair_words.detail(found, named=levers is not None)

@@ -81,5 +81,5 @@ class Moves:
 
     def refusal(self, answer: Any, legal: Iterable[int]) -> str:
         options = [f"{int(action)} ({self.move(int(action))})" for action in legal]
-        listed = ", ".join(options[:12]) + ", ..." * (len(options) > 12)
+        listed = ", ".join(options[:12]) + (", ..." if options[12:] else "")
         return f"chose {answer}, which is not legal. The legal actions were {listed}."

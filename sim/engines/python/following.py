@@ -10,7 +10,7 @@ from sim.engines.holdings import ARRIVAL, DRAFTED, MARKET, NOBODY, OFFER, SUPPLY
 from sim.engines.python.loop import Position, distinct
 from sim.kit.declaring.rows import name_key
 from sim.kit.python.cards import Card, Passage, Trail
-from sim.kit.python.pieces import Deck, Hand
+from sim.kit.python.pieces import Hand
 
 UNNAMED = "?"
 """Ends the kind of a move that names no row, such as `("buy", 2)`. Only playing it shows what it takes."""
@@ -250,8 +250,8 @@ class Follower:
         return route
 
     def _is_trick(self, passage: Passage) -> bool:
-        """Whether the last decision swept a whole pile of cards to where they are only counted, not played again."""
-        if isinstance(passage.to, Hand | Deck) or len(passage.source):
+        """Whether the last decision swept a whole pile away. A card that is later drawn from there arrives anew."""
+        if isinstance(passage.to, Hand) or len(passage.source):
             return False
         moves = (self._trail.passages.get(place) for place in range(self._read, len(self._trail)))
         return sum(each is not None and each.source is passage.source for each in moves) > 1

@@ -17,7 +17,7 @@ from sim.kit.compiled.mcts import PARAMETERS
 from sim.kit.python.rules import Context
 
 MOST_GAMES, MOST_CALLS = 12, 50_000
-SECONDS_A_LEARNED_MOVE = 3e-4
+SECONDS_A_LEARNED_MOVE = 7e-5
 SECONDS_A_SIMULATION = 2e-4  # to copy a game and walk the tree
 
 

@@ -14,6 +14,7 @@ from sim.engines.python.mistakes import blamed
 from sim.engines.python.players import Seating, at_random
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.errors import GameError
+from sim.kit.phrases import counted
 from sim.kit.python.rules import Context
 from sim.kit.python.streams import Stream, StreamRandom
 
@@ -45,7 +46,7 @@ def check_names(plan: Plan, seed: int) -> str:
                     f"self.{name} is set, but all {GAMES} games count as won by nobody. Say who won with "
                     f"self.end(winner=self.{name})."
                 )
-    return f"{plan.seats} seat{'s' * (plan.seats > 1)}, winners from self.end, and no generator of its own"
+    return f"{counted(plan.seats, 'seat')}, winners from self.end, and no generator of its own"
 
 
 def _player_counts(plan: Plan, game: Any) -> Iterator[str]:

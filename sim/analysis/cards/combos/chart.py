@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from sim.analysis.cards.combos.measure import IN_LINE, INDIRECT, STRONGER, TOO_FEW, WEAKER, Combinations
 from sim.analysis.cards.combos.words import subject_of
+from sim.analysis.cards.components.chart import OPEN_COLOUR
 from sim.kit import charts
 
 COLOURS = {
@@ -12,7 +13,7 @@ COLOURS = {
     WEAKER: charts.PALETTE[1],
     INDIRECT: charts.PALETTE[3],
     IN_LINE: charts.PALETTE[0],
-    TOO_FEW: "#9AA5AD",
+    TOO_FEW: OPEN_COLOUR,
 }
 
 

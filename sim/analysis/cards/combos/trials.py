@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from sim.analysis.cards.combos.samples import Joint, Pair, on_probit_curve, sample_of
-from sim.analysis.cards.components.effects import Slope
 from sim.analysis.cards.reach import Stake, by_row, counts_of
+from sim.analysis.cards.slopes import Slope
 from sim.analysis.cards.variants import DENIED, UNMEASURED, RowVariants
 from sim.engines.columns import Batch
 from sim.engines.holdings import holdings_of

@@ -14,13 +14,11 @@ from sim.analysis.cards.combos.measure import (
     WEAKER,
     Combinations,
 )
-from sim.analysis.cards.components.words import thinks
 from sim.analysis.core.differences import pair_count
-from sim.analysis.core.wording import cautions, small_print, take_care, unfinished
+from sim.analysis.core.wording import MOST_NAMED, cautions, small_print, take_care, unfinished
 from sim.kit.intervals import Estimate
 from sim.kit.phrases import counted, listed, percent
 
-MOST_NAMED = 3
 HOW = {
     BY_CHANCE: "Each figure is for one copy of each, from the games that chance dealt both to, set against those with "
     "one or neither. It allows for every other row, and for how many rows were seen.",
@@ -78,7 +76,7 @@ def sentence(found: Combinations) -> str:
         sentences.append(f"These players never take {listed(apart)}.")
     if open_pairs and not stronger:
         sentences.append(f"More games are needed for {open_pairs} of the {len(verdicts)} likeliest pairs.")
-    if found.method == BY_DENIAL and not stronger and not thinks(found.base):
+    if found.method == BY_DENIAL and not stronger and not found.base.players_think:
         sentences.append('A fixed policy may miss a pair that "learned" would find.')
     return small_print(*sentences, take_care(found.doubts))
 

@@ -14,6 +14,7 @@ from sim.kit import charts
 from sim.kit.phrases import counted
 
 MOST_DRAWN = 16
+OPEN_COLOUR = "#9AA5AD"
 COLOURS = {
     verdicts.STRONG: charts.LIMIT,
     verdicts.MUST_TAKE: "#7A1410",
@@ -22,7 +23,7 @@ COLOURS = {
     verdicts.EXCUSED: charts.PALETTE[4],
     verdicts.IN_LINE: charts.PALETTE[0],
     verdicts.UNTAKEN: charts.PALETTE[3],
-    verdicts.TOO_FEW: "#9AA5AD",
+    verdicts.TOO_FEW: OPEN_COLOUR,
     verdicts.DECISIVE: charts.INK,
 }
 

@@ -13,7 +13,7 @@ from sim.analysis.cards.components.effects import RowFigures, RowReducer
 from sim.analysis.cards.components.verdicts import Line
 from sim.analysis.cards.reach import Reach, Stake
 from sim.analysis.cards.variants import DENIED, REMOVED, REPLACED, UNMEASURED, RowVariant, RowVariants
-from sim.analysis.core.differences import sign
+from sim.analysis.core.differences import divided, sign
 from sim.analysis.core.doubts import Doubts, doubts_of
 from sim.engines.choosing import is_stepped
 from sim.engines.plan import Plan
@@ -37,18 +37,10 @@ SMALL_SHARE = 0.2  # of a table's copies
 HARDLY, NEARLY_ALL = 0.01, 0.9  # of the seats that could take a row
 ENOUGH = 20  # times that a row was seen or on offer, or should have been, to say that a thing never happens
 GAMES_FOR_A_GROUP = 2000  # unless `games` is fewer
-UNKNOWN = Estimate(math.nan, -math.inf, math.inf, 0)
 COLUMNS = (
     *("seen", "used", "effect", "low", "high", "verdict", "in_play", "in_play_low", "in_play_high", "when_seen"),
     *("typical", "method", "n", "route", "offered", "taken", "takers", "turn", "must_take", "seekers"),
 )
-
-
-def _scaled(figure: Estimate, by: float) -> Estimate:
-    if not by:
-        return UNKNOWN
-    low, high = sorted([figure.low / by, figure.high / by])
-    return Estimate(figure.estimate / by, low, high, figure.n)
 
 
 @dataclass(frozen=True)
@@ -188,7 +180,7 @@ class RowStudy:
         gain = figures.held_effect
         found = intervals.mean_of_moments(gain.n, gain.mean, gain.squares, whole=True)
         # Those who were dealt a row may not be those who keep it.
-        return _scaled(found, figures.held_each.denominator / figures.dealt_edges) if figures.dealt_edges else found
+        return divided(found, figures.held_each.denominator / figures.dealt_edges) if figures.dealt_edges else found
 
     def strength(self, name: str) -> Estimate:
         """The effect each time. Dividing the whole effect is sound even where removing a row deals the rest anew."""
@@ -196,14 +188,14 @@ class RowStudy:
         if self.metric.percentile:
             return self.effect(name)
         if variant.method == DENIED:
-            return _scaled(self.effect(name), figures.uptake.chances / figures.uptake.seats)
+            return divided(self.effect(name), figures.uptake.chances / figures.uptake.seats)
         share = 1 / variant.copies if name in self._one_fewer else 1  # of the row's copies, that were taken out
         if not self.held:
             times = figures.arrivals / figures.games if self.in_play.seen else variant.copies
-            return _scaled(figures.effect.estimate(), share * times)
+            return divided(figures.effect.estimate(), share * times)
         if variant.one_fewer and name not in self._one_fewer:
             share = (self._copies - 1) / (self._copies - variant.copies)  # its other copies would have stood in for one
-        return _scaled(figures.held_each.estimate(), share)
+        return divided(figures.held_each.estimate(), share)
 
     def idleness(self, name: str) -> str:
         """The verdict on a row whose strength cannot be judged, or "" if it can."""

@@ -11,16 +11,14 @@ from sim.analysis.cards.components.measure import RowRanking
 from sim.analysis.cards.reach import HANDED
 from sim.analysis.cards.variants import DENIED, REPLACED, UNMEASURED
 from sim.analysis.core.differences import sign
-from sim.analysis.core.wording import small_print, take_care, unfinished
-from sim.engines.plan import Plan
+from sim.analysis.core.wording import MOST_NAMED, quoted, small_print, take_care, unfinished
 from sim.kit.intervals import Estimate
-from sim.kit.phrases import capital, counted, listed, percent
+from sim.kit.phrases import capital, counted, percent
 
 LOOSE = 0.05  # the share of games without a row that may change before the deals count as parted
 SELDOM = 0.5  # of the typical row's uses for each time that it is seen
 FEW_TAKERS = 0.1  # of the seats that could take a row
 OUTBID = 0.02  # of the same
-MOST_NAMED = 3
 
 
 def subject_of(study: RowRanking) -> str:
@@ -33,22 +31,12 @@ def _is_chosen(study: RowRanking) -> bool:
     return any(each.method == DENIED for each in study.variants.values())
 
 
-def thinks(plan: Plan) -> bool:
-    """Whether the players weigh cards for themselves, as those do that learn or look ahead."""
-    return all(spec.looks_ahead or spec.is_learned for spec in plan.chosen)
-
-
 def each_time(study: RowRanking, chosen: bool = False) -> str:
     if chosen:
         return "in a game where it is on offer"
     if study.metric.percentile:
         return "with all its copies"
     return "each time it comes into play" if study.in_play.seen else "for each copy"
-
-
-def quoted(names: Sequence[str]) -> str:
-    quoted = [f'"{name}"' for name in names]
-    return listed(quoted if len(names) <= MOST_NAMED + 1 else [*quoted[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"])
 
 
 def does(study: RowRanking, row: Any) -> str:
@@ -115,7 +103,9 @@ def _unshown(study: RowRanking, by_verdict: dict[Any, list[str]]) -> list[str]:
         nobody = "Hardly anybody" if study.rows.loc[names, "takers"].any() else "Nobody"
         sentences.append(f"{nobody} takes {quoted(names)} when offered {them}")
         sentences[-1] += (
-            "." if thinks(study.base) else f', so this policy cannot show {their} worth. The policy "learned" may.'
+            "."
+            if study.base.players_think
+            else f', so this policy cannot show {their} worth. The policy "learned" may.'
         )
     if names := by_verdict.get(verdicts.ALIKE):
         sentences.append(
@@ -225,7 +215,7 @@ def detail(study: RowRanking) -> str:
             f"Players choose these rows, so a row's worth is what {loser} may not take it, on the same deals, played "
             f"by {policy}."
         )
-        if not thinks(study.base):
+        if not study.base.players_think:
             notes.append("A fixed policy shows only the worth that it knows how to use.")
     if len(denied) < len(rows):
         each = "Each other row's" if len(denied) else "Each row's"

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from sim.analysis.cards.components import verdicts
-from sim.analysis.cards.components.measure import UNKNOWN, RowRanking, RowStudy
+from sim.analysis.cards.components.measure import RowRanking, RowStudy
 from sim.analysis.cards.price.scale import Scale
 from sim.analysis.cards.price.search import (
     ABSENT,
@@ -27,6 +27,7 @@ from sim.analysis.cards.price.search import (
 )
 from sim.analysis.cards.reach import Stake, reach_of
 from sim.analysis.cards.variants import DENIED, REMOVED, RowVariants
+from sim.analysis.core.differences import UNKNOWN
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.kit.errors import InputError

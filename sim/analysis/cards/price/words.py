@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from sim.analysis.cards.components import verdicts
-from sim.analysis.cards.components.words import quoted, subject_of, thinks
+from sim.analysis.cards.components.words import subject_of
 from sim.analysis.cards.price.measure import UNPRICED, Prices
 from sim.analysis.cards.price.search import HOPELESS, KNIFE_EDGE, NEAREST
-from sim.analysis.core.wording import cautions, small_print, take_care, unfinished
+from sim.analysis.core.wording import cautions, quoted, small_print, take_care, unfinished
 from sim.kit.phrases import capital, counted, listed, percent
 
 MOST_CHANGES_NAMED = 5
@@ -57,7 +57,7 @@ def sentence(found: Prices) -> str:
         sentences.append(warning)
     if broken := [name for name in hopeless if name not in shunned]:
         sentences.append(f"No {column} {span} mends {quoted(broken)}, so change what {it_does(broken)}.")
-    if shunned and thinks(found.after.base):
+    if shunned and found.after.base.players_think:
         sentences.append(f"No {column} {span} makes {quoted(shunned)} worth taking to these players.")
     elif shunned:
         sentences.append(f'This policy shuns {quoted(shunned)} at any {column}, so it cannot set one. Try "learned".')
@@ -73,7 +73,7 @@ def sentence(found: Prices) -> str:
         sentences.append(f"Cannot tell yet whether any {column} should change.")
     elif not sentences:
         sentences.append(f"No {column} in {scale.table.label} needs to change{' so far' if open_rows else ''}.")
-    if found.ignored and not thinks(found.after.base):
+    if found.ignored and not found.after.base.players_think:
         sentences.append(
             f"This policy takes {quoted(found.ignored)} as readily at the highest {column} that was tried, and that it "
             'could pay, as at the lowest. If people would not, try "learned".'
@@ -90,7 +90,7 @@ def it_does(names: Sequence[str]) -> str:
 def method(found: Prices) -> str:
     return small_print(
         "Only rows that stand out or are never taken are repriced, each to where its worth is nearest a typical row's.",
-        "" if thinks(found.before.base) else "A fixed policy responds to a price only as it was written to.",
+        "" if found.before.base.players_think else "A fixed policy responds to a price only as it was written to.",
     )
 
 

@@ -16,7 +16,7 @@ from sim.analysis.strength.matchups import chart, measure, words
 from sim.engines.plan import Plan
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
-from sim.execution.sizing import DefaultGameCount, games_within
+from sim.execution.sizing import PATIENCE, DefaultGameCount, games_within
 from sim.kit.compiled.state import MOST_SEATS
 from sim.kit.declaring.dials import Whole
 from sim.kit.errors import InputError
@@ -25,7 +25,6 @@ from sim.scenario.planning import changed
 from sim.scenario.scenario import Scenario, plan_of
 
 GAMES = DefaultGameCount(10_000)
-SECONDS = 90  # of one core
 MOST_SETTINGS = 12
 
 
@@ -101,7 +100,7 @@ def matchups(
     settings, contests, asked = contests_for(base, roster, across, metric, executor)
     if games is GAMES:
         seconds = sum(each.seconds_for_each_game() for each in contests)
-        executor = replace(executor, games=games_within(SECONDS, seconds, games))
+        executor = replace(executor, games=games_within(PATIENCE, seconds, games))
     found = measure.matchups_of(settings, contests, asked, executor)
     draw, detail = functools.partial(chart.draw, found), words.detail(found)
     finding = MatchupsFinding(words.sentence(found), found.table(), draw, size=chart.size(found), detail=detail)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sim.analysis.core.contests import EVEN_WITHIN
 from sim.analysis.core.differences import largest, widened
 from sim.analysis.core.lineups import Meeting, Pair
 from sim.analysis.core.settings import group_in_words
@@ -9,7 +10,6 @@ from sim.analysis.core.wording import at_most, cautions, circle_in_words, small_
 from sim.analysis.strength.matchups.measure import Matchups
 from sim.kit.phrases import capital, counted, listed
 
-EVEN_ENOUGH = 0.05  # of the wins
 MOST_SETTINGS_SAID = 4
 
 
@@ -42,8 +42,12 @@ def detail(found: Matchups) -> str:
     repeats = any(len(set(lineup)) < len(lineup) for each in found.meetings for lineup in each.values)
     return small_print(
         how,
-        f"With few entrants for {seats} seats, some sit more than once, and a figure is for one seat." * repeats,
-        "There are too many line-ups to play all, so a sample was." * any(m.fixtures.is_sample for m in found.meetings),
+        f"With few entrants for {seats} seats, some sit more than once, and a figure is for one seat."
+        if repeats
+        else "",
+        "There are too many line-ups to play all, so a sample was."
+        if any(each.fixtures.is_sample for each in found.meetings)
+        else "",
         "Ties and unfinished games count as shared wins."
         if found.metric.name == "payoff" and found.metric.is_rate
         else "",
@@ -73,7 +77,7 @@ def _bound(found: Matchups) -> float:
 
 
 def is_even_enough(found: Matchups) -> bool:
-    return found.metric.is_rate and _bound(found) <= EVEN_ENOUGH
+    return found.metric.is_rate and _bound(found) <= EVEN_WITHIN
 
 
 def _nothing_clear(found: Matchups) -> str:

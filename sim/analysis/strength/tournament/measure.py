@@ -36,6 +36,11 @@ class RoundRobin:
     def names(self) -> list[str]:
         return list(self.entrants)
 
+    @property
+    def even(self) -> float:
+        """The payoff among like players, which is more than one share if partners each have the whole win."""
+        return self.payoffs[self.names[0], self.names[0]].estimate
+
     def alone(self, one: str, other: str) -> int:
         """1 if a lone seat of the one does clearly better than the other's seats, and -1 if clearly worse."""
         return sign(self.leads[one, other])

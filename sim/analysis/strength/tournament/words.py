@@ -26,7 +26,7 @@ def sentence(results: RoundRobin) -> str:
     return small_print(
         *([] if only_denials else [standing, *odd[:MOST_PAIRS_SAID]]),
         *(_worth(results, *pair, kinds) for pair, kinds in denials.items()),
-        f"An even share is {1 / results.seats:.0%}." if results.is_share and results.seats > 2 else "",
+        f"An even share is {results.even:.0%}." if results.is_share and results.seats > 2 else "",
         take_care(results.doubts),
     )
 
