@@ -1,6 +1,7 @@
 """What an engine is given: a scenario worked out in full. `sim.scenario` makes these."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -151,6 +152,14 @@ class Plan:
     def installed(self) -> bool:
         """Whether the game can be found by its name."""
         return bool(self.game.home.entry_point) and self.reference == self.game.name
+
+    def new_cautions(self, other: "Plan") -> list[str]:
+        """Those that the other plan does not draw too, with whatever numbers in them."""
+
+        def kind(caution: str) -> str:
+            return re.sub(r"[\d.,]+", "", caution)
+
+        return [caution for caution in self.cautions if kind(caution) not in map(kind, other.cautions)]
 
     @property
     def sources(self) -> dict[str, Source]:

@@ -35,6 +35,11 @@ class Metric:
     entrant: tuple[str, int] | None = None  # the column and label of a faction, if this is its share of the win
 
     @property
+    def seat(self) -> int | None:
+        """Whose figure it is, if it is one seat's."""
+        return self.index if self.standings or self.column.kind == "winner" else self.column.seat
+
+    @property
     def is_rate(self) -> bool:
         return self.column.kind not in ("whole", "number")
 

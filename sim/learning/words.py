@@ -24,7 +24,7 @@ def detail(found: Learning) -> str:
     seats = (
         "It takes each seat in turn, and its rival has the others"
         if found.judged_by.rotates
-        else "Each has the whole table, on the same deals"
+        else "Each has every seat, on the same deals"
     )
     return small_print(
         f"One player trained over {len(schooling.variants)} variants, which count alike."

@@ -4,7 +4,6 @@ Changes are played on the chapter's own deals, so the advice quotes the figures 
 """
 
 import contextlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -98,10 +97,6 @@ def _around(nearest: Change, line: Sequence[Change], plan: Plan) -> list[Change]
     return sorted(closest, key=lambda change: change.step)
 
 
-def _kinds_of_caution(plan: Plan) -> set[str]:
-    return {re.sub(r"[\d.,]+", "", caution) for caution in plan.cautions}
-
-
 class _Search:
     def __init__(self, plan: Plan, bands: Sequence[Band], now: Tally, executor: Executor) -> None:
         self._plan, self._band, self._now, self._executor = plan, bands[0], now, executor
@@ -120,14 +115,13 @@ class _Search:
         with contextlib.suppress(InputError):
             plan = changed(self._plan, {lever: seated(lever, value) for lever, value in settings.items()})
             same_aim = any(_alike(band, self._band) for band in aims_of(plan))
-            if same_aim and _kinds_of_caution(plan) <= _kinds_of_caution(self._plan):
+            if same_aim and not plan.new_cautions(self._plan):
                 return [Change(dict(settings), seat, step, plan)]
         return []
 
     def lines(self) -> dict[str, list[Change]]:
         """The settings of each lever, moved alone. If the aim is one seat's, a lever that seats have is that seat's."""
-        metric, dials = self._band.metric, self._plan.game.all_dials
-        seat = metric.index if metric.standings or metric.column.kind == "winner" else metric.column.seat
+        seat, dials = self._band.metric.seat, self._plan.game.all_dials
         try:
             axes = Space(self._plan, own_levers(self._plan, [PLAYERS])).axes
         except InputError:  # no lever is a number, a switch or a choice

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sim.analysis.core.bands import HIGH, HOLDS, LOW, OPEN, Band, stated_aims
+from sim.analysis.core.contests import EVEN_WITHIN
 from sim.analysis.worlds.influence import Ranking, rankings
 from sim.analysis.worlds.sensitivity import Worlds
 from sim.analysis.worlds.verdicts import Verdict, verdicts
@@ -17,8 +18,6 @@ from sim.kit.declaring.intents import Aim
 from sim.kit.declaring.sources import assumed
 from sim.kit.errors import InputError
 from sim.scenario.planning import changed
-
-FAIR_WITHIN = 0.05
 
 
 class JudgedAim(NamedTuple):
@@ -37,9 +36,9 @@ def aims_of(plan: Plan) -> list[Band]:
     plain = not (seat_columns(plan.columns, "payoff") or seat_columns(plan.columns, "team"))
     if not (plan.competitive and plan.seats > 1 and plain and len(set(map(str, plan.chosen))) == 1):
         return []
-    even, about = 1 / plan.seats, f"Each seat is within {100 * FAIR_WITHIN:g} points of an even share of the wins"
+    even, about = 1 / plan.seats, f"Each seat is within {100 * EVEN_WITHIN:g} points of an even share of the wins"
     source = assumed("The game states no aim, so this one is boardsim's.", between=(0, 0.1))
-    aim = Aim("", about, source, even - FAIR_WITHIN, even + FAIR_WITHIN, below="unfair", above="unfair")
+    aim = Aim("", about, source, even - EVEN_WITHIN, even + EVEN_WITHIN, below="unfair", above="unfair")
     return [Band.read(metric_named(plan.columns, f"payoff_{seat}"), aim) for seat in range(plan.seats)]
 
 

@@ -3,9 +3,9 @@
 import math
 from dataclasses import replace
 
-from sim.analysis.core.bands import HIGH, HOLDS, LOW, OPEN, Band
+from sim.analysis.core.bands import OPEN, Band
 from sim.analysis.core.settings import spoken
-from sim.analysis.core.wording import NO_WORLDS, share_in_words, shares_in_words, small_print, take_care
+from sim.analysis.core.wording import share_in_words, small_print, take_care
 from sim.analysis.worlds import words as worlds_words
 from sim.analysis.worlds.verdicts import Verdict
 from sim.engines.plan import Plan
@@ -79,15 +79,9 @@ def reason(verdict: Verdict) -> str:
         return small_print(f"Too few games give {band.metric.label} to set it against the aim.", take_care(doubts))
     worlds = ""
     if spread.varies:
-        names = {HOLDS: "within", LOW: "below", HIGH: "above"}
-        sides = sorted(names, key=lambda side: -verdict.shares[side].estimate)
-        first, *rest = shares_in_words([verdict.shares[side].estimate for side in sides])
-        parts = [f"{first} of them are {names[sides[0]]} the aim"]
-        parts += [
-            f"{share} {names[side]}" for side, share in zip(sides[1:], rest, strict=True) if share not in NO_WORLDS
-        ]
+        sides = worlds_words.sides_in_words(verdict, "them", ("within", "below", "above"), " the aim")
         low, high = (_roughly(band, spread.as_known(end)) for end in spread.ends)
-        worlds = f"Plausible worlds give {'about ' + low if low == high else _span(low, high)}, and {listed(parts)}."
+        worlds = f"Plausible worlds give {'about ' + low if low == high else _span(low, high)}, and {sides}."
     elif verdict.varied:
         alike = "No plausible world is detectably different."
         worlds = alike if verdict.sure else "These games are too few to tell how much plausible worlds differ."

@@ -128,7 +128,7 @@ def test_one_rule_serves_every_table_or_each_gets_its_own():
 
     together, apart = served(0.36, 0.44), served(0.3, 0.7)
     assert (together.reached, together.scenario) == (True, sim.Scenario(COIN, handicap=3))
-    assert str(apart).startswith("No one rule tried serves every table")
+    assert str(apart).startswith("No one rule tried serves every case")
     assert [(each.dials["skill"], each.dials["handicap"]) for each in apart.scenarios] == [
         (0.5, 2),
         (0.3, 4),

@@ -61,8 +61,9 @@ def yardstick(plan: Plan, typed: str | None = None) -> Yardstick:
     names: dict[int | None, str] = {seat: f"{stem}_{seat}{''.join(rest)}" for seat in range(plan.seats)}
     if not (first := find_metric(plan.columns, names[0])):
         metric = chosen_metric(plan, typed)
-        seat = metric.index if metric.standings or metric.column.kind == "winner" else metric.column.seat
-        return Yardstick(metric, dict.fromkeys(range(plan.seats) if seat is None else [seat], metric.name))
+        return Yardstick(
+            metric, dict.fromkeys(range(plan.seats) if metric.seat is None else [metric.seat], metric.name)
+        )
     if first.name == "payoff_0" and not seat_columns(plan.columns, "payoff"):
         return share_of_wins(plan)
     if first.name == "win_0":

@@ -34,7 +34,7 @@ from sim.scenario.scenario import Scenario, plan_of, scenario_of
 from sim.scenario.worlds import draw_worlds
 
 GAMES = DefaultGameCount(20_000)
-MOST_TABLES = 24
+MOST_CASES = 24
 FEWEST_FAIR_GAMES, MOST_FAIR_GAMES = 300, 8000
 
 
@@ -46,11 +46,11 @@ class Tuning(Finding):
     scenario : Scenario
         The first way if `reached`, and otherwise the nearest.
     reached : bool
-        Whether every target's interval lies in its band at every table; with `robust`, in half the worlds or more.
+        Whether every target's interval lies in its band in every case; with `robust`, in half the worlds or more.
     share : float or None
         With `robust`, the share of plausible worlds in which it meets the targets.
     ways : DataFrame
-        Each way offered, in words, with its figures. Where no one rule serves, each table's own rule follows.
+        Each way offered, in words, with its figures. Where no one rule serves, each case's own rule follows.
         With `fair` a way has a row for each `entrant`, overall and against each `rival`.
     scenarios : list of Scenario
         One for each number in the column `way`.
@@ -110,7 +110,7 @@ def tune(
         How near to a value is near enough. For a rate it is one point, or a fifth of a rare one, and for a number 1%.
         With `robust` it is five times that.
     across : dict, optional
-        The tables that one rule must serve, as in ``{"players": [2, 6]}`` or ``{"audience": ["children", "experts"]}``.
+        The cases that one rule must serve, as in ``{"players": [2, 6]}`` or ``{"audience": ["children", "experts"]}``.
     robust : bool
         Seek the change that meets the targets in the most plausible worlds, rather than in the scenario as given.
     games : int
@@ -140,19 +140,17 @@ def tune(
         return _made_fair(base, fair, dials, tolerance, across, games, Executor.checked(games, seed, jobs, cluster))
     executor = Executor.checked(games, seed, jobs, cluster, plan=base, variants=16)
     most = max(executor.games, sized(DefaultGameCount(MOST_GAMES), base)) if games is GAMES else MOST_GAMES
-    tables = settings_across(base, across, MOST_TABLES)
+    cases = settings_across(base, across, MOST_CASES)
     aims = read_targets(base, metric, target, targets, tolerance, robust)
-    space = _space(base, own_levers(base, tables[0].values) if dials is None else dials, tables)
-    trials = Trials(space, tables, aims, executor, most)
+    space = _space(base, own_levers(base, cases[0].values) if dials is None else dials, cases)
+    trials = Trials(space, cases, aims, executor, most)
     if robust:
         # A lever that was named is the designer's to set, so no world varies it.
         named = {axis.key: axis.setting(axis.start) for axis in space.axes} if dials is not None else {}
-        plans = [table.plan for table in tables] + [changed(base, {key: value}) for key, value in named.items()]
+        plans = [case.plan for case in cases] + [changed(base, {key: value}) for key, value in named.items()]
         worlds = {fresh: draw_worlds(plans, WORLDS, executor.fresh_seed("worlds", fresh)) for fresh in (False, True)}
         trials.worlds = worlds if len(worlds[False]) > 1 else {}
-    executor.prepare(
-        [plan for point in space.spread() for at in range(len(tables)) if (plan := trials.plan(point, at))]
-    )
+    executor.prepare([plan for point in space.spread() for at in range(len(cases)) if (plan := trials.plan(point, at))])
     found = measure.tuned(trials)
     draw, detail = functools.partial(chart.draw, found), words.detail(found, robust, named=dials is not None)
     tuning = Tuning(words.sentence(found), found.tried, draw, size=chart.size(found), detail=detail)
@@ -163,10 +161,10 @@ def tune(
     return tuning
 
 
-def _space(base: Plan, levers: Mapping[str, Any], tables: Sequence[Setting]) -> Space:
+def _space(base: Plan, levers: Mapping[str, Any], cases: Sequence[Setting]) -> Space:
     space = Space(base, levers)
-    if both := [axis.key for axis in space.axes if axis.key in tables[0].values]:
-        raise InputError(f'"{both[0]}" is both something to change and a table to serve. Keep one.')
+    if both := [axis.key for axis in space.axes if axis.key in cases[0].values]:
+        raise InputError(f'"{both[0]}" is both something to change and a case to serve. Keep one.')
     return space
 
 
@@ -181,11 +179,11 @@ def _made_fair(
 ) -> Tuning:
     roster = roster_of(base, dial)
     limit = EVEN_WITHIN if tolerance is None else argument("tolerance", tolerance, 0.001, 0.5, whole=False)
-    tables = settings_across(roster.unseated(base), across, MOST_TABLES)
-    space = _space(base, fair_measure.entrants_cells(base, roster) if levers is None else levers, tables)
-    if roster.dial.name in (*tables[0].values, *(axis.key for axis in space.axes)):
+    cases = settings_across(roster.unseated(base), across, MOST_CASES)
+    space = _space(base, fair_measure.entrants_cells(base, roster) if levers is None else levers, cases)
+    if roster.dial.name in (*cases[0].values, *(axis.key for axis in space.axes)):
         raise InputError(f'"{roster.dial.name}" is the dial of the entrants, so it cannot be varied as well.')
-    search = FairSearch(space, tables, roster, limit, executor)
+    search = FairSearch(space, cases, roster, limit, executor)
     executor.prepare(search.spread())
     if games is GAMES:
         affordable = PATIENCE / max(search.seconds_for_each_game, 1e-9)

@@ -16,8 +16,8 @@ def _dots(found: Tuned) -> pd.DataFrame:
         alone = "" if way.alone is None else f"{group(found, way.alone)} alone: "
         label = charts.wrapped(capital(alone + change(way).removeprefix("changing ") + in_share(way)), 28)
         rows += [
-            (label, capital(group(found, table)), target.metric.name, figure.estimate, *ends)
-            for table, target, figure, ends in way.readings
+            (label, capital(group(found, case)), target.metric.name, figure.estimate, *ends)
+            for case, target, figure, ends in way.readings
         ]
     return pd.DataFrame(rows, columns=["way", "group", "metric", "estimate", "low", "high"])
 
@@ -39,6 +39,6 @@ def draw(found: Tuned, ax: Axes) -> None:
         panel.xaxis.set_major_locator(MaxNLocator(max(2, 6 // count), steps=[1, 2, 5, 10]))
         if target.metric.is_rate:
             panel.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.6g}%")
-    if found.tables[1:]:
+    if found.cases[1:]:
         names = [charts.plain(name) for name in dict.fromkeys(dots["group"])]
         ax.legend(handles, names, frameon=False, loc="lower right", bbox_to_anchor=(1, 1.06), ncols=2)

@@ -26,7 +26,7 @@ from sim.scenario.planning import changed
 class Reading(NamedTuple):
     """A target's figure for one group of players. Over worlds it is the median, and `ends` hold four worlds in five."""
 
-    table: int
+    case: int
     target: Target
     figure: Estimate
     ends: tuple[float, float]
@@ -49,7 +49,7 @@ class Offer:
 
 @dataclass(frozen=True)
 class Tuned:
-    """`ways` serve every group in `tables`. If none does, `separate` has the best for each. `now` changes nothing.
+    """`ways` serve every group in `cases`. If none does, `separate` has the best for each. `now` changes nothing.
 
     `passed_over` has the game's caution for each setting that was avoided, or None if too many games were cut short.
     """
@@ -57,7 +57,7 @@ class Tuned:
     base: Plan
     levers: list[str]
     targets: Sequence[Target]
-    tables: Sequence[Setting]
+    cases: Sequence[Setting]
     now: Offer
     ways: list[Offer]
     separate: list[Offer]
@@ -76,17 +76,17 @@ class Tuned:
 
 
 def tuned(trials: Trials) -> Tuned:
-    space, every = trials.space, tuple(range(len(trials.tables)))
+    space, every = trials.space, tuple(range(len(trials.cases)))
     ways = _ways(trials, every)
-    separate = [_ways(trials, (table,))[0] for table in every] if every[1:] and not ways[0].reached else []
+    separate = [_ways(trials, (case,))[0] for case in every] if every[1:] and not ways[0].reached else []
     if trials.worlds:
         now = RobustSearch(trials, every).confirmed(space.now)
     else:
         now = Way(space.now, every, False)
-        trials.play((Trial(space.now, table) for table in every), trials.executor.games // 4)
+        trials.play((Trial(space.now, case) for case in every), trials.executor.games // 4)
     best = ways[0]
     confirming = [tally for trial, tally in trials.tallies.items() if trial.fresh and trial.point == best.point]
-    plans = [plan for table in best.tables if (plan := trials.plan(best.point, table))]
+    plans = [plan for case in best.cases if (plan := trials.plan(best.point, case))]
     avoided = {
         trial.point: None if trials.is_cut_short(trial) else why
         for trial in trials.tallies
@@ -96,10 +96,10 @@ def tuned(trials: Trials) -> Tuned:
         space.plan,
         [axis.key for axis in space.axes],
         trials.targets,
-        trials.tables,
+        trials.cases,
         _offer(trials, now),
         [_offer(trials, way) for way in ways],
-        [_offer(trials, way, way.tables[0]) for way in separate],
+        [_offer(trials, way, way.cases[0]) for way in separate],
         _tried(trials, best.point),
         list(avoided.values()),
         confirming,
@@ -114,40 +114,40 @@ def tuned(trials: Trials) -> Tuned:
     )
 
 
-def _ways(trials: Trials, tables: tuple[int, ...]) -> list[Way]:
+def _ways(trials: Trials, cases: tuple[int, ...]) -> list[Way]:
     """A setting that the game warns of is offered only if nothing else works."""
     search = RobustSearch if trials.worlds else Search
-    ways = search(trials, tables).ways()
-    if ways[0].reached or not any(trials.caution(trial.point, trial.table) for trial in trials.tallies):
+    ways = search(trials, cases).ways()
+    if ways[0].reached or not any(trials.caution(trial.point, trial.case) for trial in trials.tallies):
         return ways
-    warned = search(trials, tables, avoids_cautions=False).ways()
+    warned = search(trials, cases, avoids_cautions=False).ways()
     return warned if warned[0].reached else ways
 
 
-def _in_worlds(trials: Trials, point: Point, table: int, fresh: bool) -> list[tuple[float, ...]]:
+def _in_worlds(trials: Trials, point: Point, case: int, fresh: bool) -> list[tuple[float, ...]]:
     """For each target, its figure in each world."""
-    each = (trials.figures(Trial(point, table, fresh, world)) for world in range(len(trials.worlds[fresh])))
+    each = (trials.figures(Trial(point, case, fresh, world)) for world in range(len(trials.worlds[fresh])))
     return list(zip(*([figure.estimate for figure in figures] for figures in each if figures), strict=True))
 
 
-def _figures(trials: Trials, point: Point, table: int, fresh: bool) -> list[Estimate]:
+def _figures(trials: Trials, point: Point, case: int, fresh: bool) -> list[Estimate]:
     """One for each target. In a robust search it is that of the median world."""
     if not trials.worlds:
-        return trials.figures(Trial(point, table, fresh))
-    return [intervals.quantile(values, 0.5) for values in _in_worlds(trials, point, table, fresh)]
+        return trials.figures(Trial(point, case, fresh))
+    return [intervals.quantile(values, 0.5) for values in _in_worlds(trials, point, case, fresh)]
 
 
 def _offer(trials: Trials, way: Way, alone: int | None = None) -> Offer:
     readings = []
-    for table in way.tables:
-        figures = _figures(trials, way.point, table, True) or _figures(trials, way.point, table, False)
-        worlds = _in_worlds(trials, way.point, table, True) if way.share else []
+    for case in way.cases:
+        figures = _figures(trials, way.point, case, True) or _figures(trials, way.point, case, False)
+        worlds = _in_worlds(trials, way.point, case, True) if way.share else []
         for place, figure in enumerate(figures):
             low, high = np.quantile(worlds[place], [0.1, 0.9]) if worlds else figure[1:3]
-            readings.append(Reading(table, trials.targets[place], figure, (low, high)))
-    space, base = trials.space, trials.space.plan if alone is None else trials.tables[alone].plan
+            readings.append(Reading(case, trials.targets[place], figure, (low, high)))
+    space, base = trials.space, trials.space.plan if alone is None else trials.cases[alone].plan
     settings = space.settings(way.point)
-    caution = next(filter(None, (trials.caution(way.point, table) for table in way.tables)), "")
+    caution = next(filter(None, (trials.caution(way.point, case) for case in way.cases)), "")
     return Offer(
         base,
         changed(base, settings),
@@ -165,10 +165,10 @@ def _tried(trials: Trials, best: Point) -> pd.DataFrame:
     rows, space, first_look = [], trials.space, min(map(trials.games, trials.tallies))
     keys = [axis.key for axis in space.axes]
     for trial in reversed({each._replace(world=None): each for each in reversed(trials.tallies)}.values()):
-        point, table, fresh, _ = trial
-        plan = trials.plan(point, table)
+        point, case, fresh, _ = trial
+        plan = trials.plan(point, case)
         assert plan
-        levers, group = Setting(dict.fromkeys(keys), space.names(point), plan).labels, trials.tables[table].labels
+        levers, group = Setting(dict.fromkeys(keys), space.names(point), plan).labels, trials.cases[case].labels
         stage = "confirm" if fresh else "search" if trials.games(trial) > first_look else "screen"
         rows += [
             (
@@ -180,8 +180,8 @@ def _tried(trials: Trials, best: Point) -> pd.DataFrame:
                 *group.values(),
                 target.metric.name,
             )
-            for target, figure in zip(trials.targets, _figures(trials, point, table, fresh), strict=False)
+            for target, figure in zip(trials.targets, _figures(trials, point, case, fresh), strict=False)
         ]
     return pd.DataFrame(
-        rows, columns=[*keys, "stage", "distance", *Estimate._fields, "chosen", *trials.tables[0].values, "metric"]
+        rows, columns=[*keys, "stage", "distance", *Estimate._fields, "chosen", *trials.cases[0].values, "metric"]
     )

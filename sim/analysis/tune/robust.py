@@ -25,9 +25,9 @@ ENOUGH = 0.5  # the share of worlds at which the targets count as reached
 class RobustSearch:
     """Successive halving over settings and worlds. The share that it gives is from other worlds and deals."""
 
-    def __init__(self, trials: Trials, tables: Iterable[int], avoids_cautions: bool = True) -> None:
+    def __init__(self, trials: Trials, cases: Iterable[int], avoids_cautions: bool = True) -> None:
         self.avoids_cautions = avoids_cautions
-        self.trials, self.space, self.tables, self.games = trials, trials.space, tuple(tables), trials.executor.games
+        self.trials, self.space, self.cases, self.games = trials, trials.space, tuple(cases), trials.executor.games
 
     def ways(self) -> list[Way]:
         space, seen = self.space, self.space.screen()
@@ -79,21 +79,21 @@ class RobustSearch:
         return {
             world: all(not target.side(figure.estimate) for target, figure in readings)
             for world in range(WORLDS)
-            if (readings := self.trials.readings(point, self.tables, True, world))
+            if (readings := self.trials.readings(point, self.cases, True, world))
         }
 
     def confirmed(self, point: Point) -> Way:
         """Each world is played until it is clear whether the targets are met there."""
         games, worlds = max(FEWEST_GAMES, self.games // 100), list(range(WORLDS))
         while worlds:
-            self.trials.play((Trial(point, table, True, world) for world in worlds for table in self.tables), games)
+            self.trials.play((Trial(point, case, True, world) for world in worlds for case in self.cases), games)
             if 3 * games > max(self.games, 2000) // 3:
                 break
             games *= 3
-            worlds = [world for world in worlds if _is_open(self.trials.readings(point, self.tables, True, world))]
+            worlds = [world for world in worlds if _is_open(self.trials.readings(point, self.cases, True, world))]
         met = self._met(point)
         share = intervals.rate(sum(met.values()), len(met))
-        return Way(point, self.tables, share.estimate >= ENOUGH, share)
+        return Way(point, self.cases, share.estimate >= ENOUGH, share)
 
     def _best(self, points: Sequence[Point], stage: int) -> list[Point]:
         losses = dict(zip(points, self._losses(points, stage), strict=True))
@@ -101,16 +101,16 @@ class RobustSearch:
 
     def _losses(self, points: Sequence[Point], stage: int) -> list[float]:
         count, divisor = STAGES[stage]
-        trials = (Trial(p, table, False, world) for p in points for table in self.tables for world in range(count))
+        trials = (Trial(p, case, False, world) for p in points for case in self.cases for world in range(count))
         self.trials.play(trials, max(FEWEST_GAMES * (stage + 1), self.games // divisor))
         return [self._loss(point, count) for point in points]
 
     def _loss(self, point: Point, count: int) -> float:
         trials = self.trials
-        if self.avoids_cautions and any(trials.caution(point, table) for table in self.tables):
+        if self.avoids_cautions and any(trials.caution(point, case) for case in self.cases):
             return math.inf
-        worlds = [readings for world in range(count) if (readings := trials.readings(point, self.tables, False, world))]
-        cut_short = (trials.is_cut_short(Trial(point, table, False, w)) for table in self.tables for w in range(count))
+        worlds = [readings for world in range(count) if (readings := trials.readings(point, self.cases, False, world))]
+        cut_short = (trials.is_cut_short(Trial(point, case, False, w)) for case in self.cases for w in range(count))
         if len(worlds) < count / 2 or sum(cut_short) >= count / 2:
             return math.inf
         share = statistics.fmean(math.prod(Target.chance(*reading) for reading in readings) for readings in worlds)

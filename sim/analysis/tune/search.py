@@ -22,10 +22,10 @@ SHARES = np.linspace(0, 1, 1001)
 
 
 class Way(NamedTuple):
-    """A setting, as confirmed at some tables."""
+    """A setting, as confirmed in some cases."""
 
     point: Point
-    tables: tuple[int, ...]
+    cases: tuple[int, ...]
     reached: bool
     share: Estimate | None = None  # of the worlds, in a robust search
 
@@ -41,12 +41,12 @@ class Crossing(NamedTuple):
 class Search:
     """Screen the levers, follow each line that crosses the targets, and confirm the nearest on other deals."""
 
-    def __init__(self, trials: Trials, tables: Iterable[int], avoids_cautions: bool = True) -> None:
+    def __init__(self, trials: Trials, cases: Iterable[int], avoids_cautions: bool = True) -> None:
         """If `avoids_cautions`, it passes over settings that the game warns of."""
         self.avoids_cautions = avoids_cautions
-        self.trials, self.space, self.tables, self.games = trials, trials.space, tuple(tables), trials.executor.games
+        self.trials, self.space, self.cases, self.games = trials, trials.space, tuple(cases), trials.executor.games
         self.first_look = min(self.games, max(200, self.games // 64))
-        self.effort = min(max(self.games, 4000), trials.most // 8) * len(self.tables)
+        self.effort = min(max(self.games, 4000), trials.most // 8) * len(self.cases)
         self.seen: dict[Point, None] = {}
 
     def ways(self) -> list[Way]:
@@ -61,14 +61,14 @@ class Search:
             self._look(self.space.around(self._evolved()))
             found = self._choose()
         if found:
-            return [Way(point, self.tables, True) for point in sorted(found, key=self.space.distance)]
+            return [Way(point, self.cases, True) for point in sorted(found, key=self.space.distance)]
         for count, games in ((8, 4 * self.first_look), (3, self.games // 2)):
             self._play(self._best()[:count], games)
         nearest = min(self._best()[:3], key=self._loss)
-        return [Way(nearest, self.tables, self._confirm(nearest))]
+        return [Way(nearest, self.cases, self._confirm(nearest))]
 
     def _play(self, points: Iterable[Point], games: int, fresh: bool = False) -> None:
-        self.trials.play((Trial(point, table, fresh) for point in points for table in self.tables), games)
+        self.trials.play((Trial(point, case, fresh) for point in points for case in self.cases), games)
 
     def _look(self, points: Sequence[Point]) -> list[Point]:
         """Returns those that the game allows and that give every target a value."""
@@ -78,7 +78,7 @@ class Search:
         return valid
 
     def _readings(self, point: Point, fresh: bool = False) -> list[tuple[Target, Estimate]]:
-        return self.trials.readings(point, self.tables, fresh)
+        return self.trials.readings(point, self.cases, fresh)
 
     def _miss(self, point: Point) -> float:
         """The worst target's distance from its aim, in margins."""
@@ -92,9 +92,8 @@ class Search:
 
     def _is_warned(self, point: Point) -> bool:
         return any(
-            self.trials.is_cut_short(Trial(point, table))
-            or (self.avoids_cautions and self.trials.caution(point, table))
-            for table in self.tables
+            self.trials.is_cut_short(Trial(point, case)) or (self.avoids_cautions and self.trials.caution(point, case))
+            for case in self.cases
         )
 
     def _best(self) -> list[Point]:
@@ -106,7 +105,7 @@ class Search:
         while not (fresh and self._fails(point, fresh)):
             open_trials = [
                 trial
-                for trial in (Trial(point, table, fresh) for table in self.tables)
+                for trial in (Trial(point, case, fresh) for case in self.cases)
                 if self.trials.games(trial) < most
                 and not all(map(settled, self.trials.targets, self.trials.figures(trial)))
             ]
@@ -224,7 +223,7 @@ class Search:
         best = self._best()[0]
 
         def is_as_good(point: Point) -> bool:
-            self._play([point], self.trials.games(Trial(best, self.tables[0])))
+            self._play([point], self.trials.games(Trial(best, self.cases[0])))
             return bool(self._look([point])) and self._miss(point) <= self._miss(best) + 0.25
 
         return self._simplified(best, is_as_good)

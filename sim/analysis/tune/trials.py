@@ -1,7 +1,6 @@
-"""The games that `tune` has played: for each setting, at each table, and perhaps in each world."""
+"""The games that `tune` has played: for each setting, in each case, and perhaps in each world."""
 
 import contextlib
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -23,7 +22,7 @@ MOST_TRUNCATED = 0.01  # the share of games, beyond the scenario's own
 
 class Trial(NamedTuple):
     point: Point
-    table: int = 0
+    case: int = 0
     fresh: bool = False  # on deals, and in worlds, that the search never saw
     world: int | None = None
 
@@ -32,24 +31,24 @@ class Trials:
     """All settings are played on the same deals, so a metric moves smoothly from one to the next."""
 
     def __init__(
-        self, space: Space, tables: Sequence[Setting], targets: Sequence[Target], executor: Executor, most: int
+        self, space: Space, cases: Sequence[Setting], targets: Sequence[Target], executor: Executor, most: int
     ) -> None:
         """`most` is the most games for one setting."""
         self.most = most
-        self.space, self.tables, self.targets, self.executor = space, tables, targets, executor
+        self.space, self.cases, self.targets, self.executor = space, cases, targets, executor
         self.worlds: dict[bool, list[World]] = {}
         self.tallies: dict[Trial, Tally] = {}
         self.played = 0
         self._plans: dict[tuple[Point, int], Plan | None] = {}
         self._figures: dict[Trial, list[Estimate]] = {}
 
-    def plan(self, point: Point, table: int) -> Plan | None:
+    def plan(self, point: Point, case: int) -> Plan | None:
         """None if the game refuses this setting."""
-        if (point, table) not in self._plans:
-            self._plans[point, table] = None
+        if (point, case) not in self._plans:
+            self._plans[point, case] = None
             with contextlib.suppress(InputError):
-                self._plans[point, table] = changed(self.tables[table].plan, self.space.settings(point))
-        return self._plans[point, table]
+                self._plans[point, case] = changed(self.cases[case].plan, self.space.settings(point))
+        return self._plans[point, case]
 
     def games(self, trial: Trial) -> int:
         return self.tallies[trial].games if trial in self.tallies else 0
@@ -59,7 +58,7 @@ class Trials:
         reduce, works = tally_of([*ENDINGS, *(target.metric.name for target in self.targets)]), {}
         for trial in dict.fromkeys(trials):
             done = self.games(trial)
-            plan = self.plan(trial.point, trial.table) if done < games else None
+            plan = self.plan(trial.point, trial.case) if done < games else None
             if plan and trial.world is not None:
                 plan = self.worlds[trial.fresh][trial.world].apply(plan)
             if plan:
@@ -81,14 +80,10 @@ class Trials:
         """One for each target; none if it was not played, or if any has no value."""
         return self._figures.get(trial, [])
 
-    def caution(self, point: Point, table: int) -> str:
+    def caution(self, point: Point, case: int) -> str:
         """What the game warns of in this setting, and not in the scenario itself."""
-
-        def kind(caution: str) -> str:
-            return re.sub(r"[\d.,]+", "", caution)
-
-        plan, known = self.plan(point, table), set(map(kind, self.tables[table].plan.cautions))
-        return next((caution for caution in (plan.cautions if plan else ()) if kind(caution) not in known), "")
+        plan = self.plan(point, case)
+        return next(iter(plan.new_cautions(self.cases[case].plan)), "") if plan else ""
 
     def is_cut_short(self, trial: Trial) -> bool:
         """Whether clearly more of its games are truncated than the scenario's own, so that its figures mislead."""
@@ -97,8 +92,8 @@ class Trials:
         return trial in self.tallies and self.tallies[trial]["truncated"].low > usual
 
     def readings(
-        self, point: Point, tables: Sequence[int], fresh: bool = False, world: int | None = None
+        self, point: Point, cases: Sequence[int], fresh: bool = False, world: int | None = None
     ) -> list[tuple[Target, Estimate]]:
-        """Each target with its figure at each table; none unless all have one."""
-        each = [self.figures(Trial(point, table, fresh, world)) for table in tables]
+        """Each target with its figure in each case; none unless all have one."""
+        each = [self.figures(Trial(point, case, fresh, world)) for case in cases]
         return [pair for one in each for pair in zip(self.targets, one, strict=True)] if all(each) else []

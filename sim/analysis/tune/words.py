@@ -30,8 +30,8 @@ def in_share(offer: Offer) -> str:
     return f" ({share_in_words(offer.share.estimate)} of worlds)" if offer.share and offer.share.n else ""
 
 
-def group(found: Tuned, table: int) -> str:
-    return group_in_words(found.tables[table])
+def group(found: Tuned, case: int) -> str:
+    return group_in_words(found.cases[case])
 
 
 def sentence(found: Tuned) -> str:
@@ -61,7 +61,7 @@ def detail(found: Tuned, robust: bool, named: bool) -> str:
         avoided = f"{counted(len(found.passed_over), 'setting')} had to be passed over. The first reason: {why}"
     return small_print(
         *(meaning(target.metric) for target in found.targets),
-        "" if named else f"It could change {levers}; tables and lists change only if named.",
+        "" if named else f"It could change {levers}; sheets and lists change only if named.",
         "Nothing is in doubt in this scenario, so it is the only world." if robust and not share else "",
         checked,
         f"{found.played:,} games in all, seed {found.seed}; intervals are 95%.",
@@ -79,8 +79,8 @@ def offered(found: Tuned) -> pd.DataFrame:
         share = dict(zip(("share", "share_low", "share_high"), way.share or (), strict=False))
         opening = {"way": place, "change": change(way), "reached": way.reached}
         rows += [
-            opening | found.tables[table].labels | {"metric": target.metric.name, **figure._asdict()} | share
-            for table, target, figure, _ in way.readings
+            opening | found.cases[case].labels | {"metric": target.metric.name, **figure._asdict()} | share
+            for case, target, figure, _ in way.readings
         ]
     return pd.DataFrame(rows)
 
@@ -90,8 +90,8 @@ def _outcome(found: Tuned) -> str:
     parts = []
     for target in found.targets:
         values = [
-            target.figure_in_words(figure) + (f" with {group(found, table)}" if found.tables[1:] else "")
-            for table, each, figure, _ in found.best.readings
+            target.figure_in_words(figure) + (f" with {group(found, case)}" if found.cases[1:] else "")
+            for case, each, figure, _ in found.best.readings
             if each is target
         ]
         parts.append(f"{subject(target.metric)} is {listed(values) or 'unknown'} (target: {target.words})")
@@ -111,7 +111,7 @@ def _as_given(found: Tuned) -> str:
         return (
             f"Cannot tell yet. {opening} {outcome}, which is too close to call. Widen the target, or play more games."
         )
-    opening = "No one rule tried serves every table." if found.separate else f"No setting tried meets {_goal(found)}."
+    opening = "No one rule tried serves every case." if found.separate else f"No setting tried meets {_goal(found)}."
     if not best.settings:
         return f"{opening} None comes nearer than the game as it is, where {outcome}."
     return f"{opening} The {'best compromise' if found.separate else 'nearest'} is {change(best)}: then {outcome}."
@@ -119,7 +119,7 @@ def _as_given(found: Tuned) -> str:
 
 def _over_worlds(found: Tuned, share: Estimate) -> str:
     best, now = found.best, found.now.share
-    where = " at every table" if found.tables[1:] else ""
+    where = " in every case" if found.cases[1:] else ""
     met = f"meets {_goal(found)}{where} in {share_in_words(share.estimate)} of the plausible worlds"
     met += f", against {share_in_words(now.estimate)} now" if now and best.settings else ""
     typical = f"In the middle world {_outcome(found)}."

@@ -55,6 +55,15 @@ def headline(verdict: Verdict) -> str:
     return capital(said if verdict.sure or verdict.side == OPEN else f"probably {said}")
 
 
+def sides_in_words(verdict: Verdict, worlds: str, places: tuple[str, str, str], after_first: str = "") -> str:
+    """As in "60% of them are within the aim and 40% below". `places` are the words for within, below and above."""
+    names = dict(zip((HOLDS, LOW, HIGH), places, strict=True))
+    sides = sorted(names, key=lambda side: -verdict.shares[side].estimate)
+    first, *rest = shares_in_words([verdict.shares[side].estimate for side in sides])
+    others = (f"{share} {names[side]}" for side, share in zip(sides[1:], rest, strict=True) if share not in NO_WORLDS)
+    return listed([f"{first} of {worlds} are {names[sides[0]]}{after_first}", *others])
+
+
 def standing(verdict: Verdict) -> str:
     """Where the worlds lie, against the band."""
     metric, spread, against = verdict.band.metric, verdict.spread, f"against an aim of {verdict.band.words}"
@@ -64,12 +73,8 @@ def standing(verdict: Verdict) -> str:
     if not spread.varies:
         alike = ALIKE if verdict.sure else ", and these games are too few to tell how much plausible worlds differ"
         return f"{subject} is about {typical}, {against}{alike if verdict.varied else ''}."
-    names = {HOLDS: "within that", LOW: "below it", HIGH: "above it"}
-    sides = sorted(names, key=lambda side: -verdict.shares[side].estimate)
-    first, *rest = shares_in_words([verdict.shares[side].estimate for side in sides])
-    parts = [f"{first} of the plausible worlds are {names[sides[0]]}"]
-    parts += [f"{share} {names[side]}" for side, share in zip(sides[1:], rest, strict=True) if share not in NO_WORLDS]
-    return f"{subject} is {typical} in the middle world, {against}: {listed(parts)}."
+    worlds = sides_in_words(verdict, "the plausible worlds", ("within that", "below it", "above it"))
+    return f"{subject} is {typical} in the middle world, {against}: {worlds}."
 
 
 def advice(verdict: Verdict) -> str:

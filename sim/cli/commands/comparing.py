@@ -114,7 +114,7 @@ def tune(
     ] = None,
     fair: Annotated[str | None, option("--fair", "DIAL", "Instead of a target: make these factions even.")] = None,
     tolerance: Annotated[str | None, option("--tolerance", "W", "How near to a value is near enough.")] = None,
-    across: Annotated[list[str] | None, option("--across", "DIAL=A,B", "Tables that one rule must serve.")] = None,
+    across: Annotated[list[str] | None, option("--across", "DIAL=A,B", "Cases that one rule must serve.")] = None,
     robust: Annotated[bool, option("--robust", None, "Meet the targets in the most plausible worlds.")] = False,
     save: SavedScenario = None,
 ) -> None:
@@ -145,9 +145,9 @@ def tune(
         return [*others, as_text(ways), *([f"Wrote {', '.join(map(str, written))}."] if written else [])]
 
     dials = {key: _lever(key, text) for key, text in pairs(vary, "--vary").items()}
-    tables = grid_from(across, "--across")
+    cases = grid_from(across, "--across")
     options = _targets(target or [])
-    options |= {"fair": fair, "tolerance": tolerance, "across": tables or None, "robust": robust}
+    options |= {"fair": fair, "tolerance": tolerance, "across": cases or None, "robust": robust}
     tuning = ask.answer(tuned_and_saved, ask.scenario(subject), dials or None, show=shown, **options)
     raise typer.Exit(0 if tuning.reached else 3)
 

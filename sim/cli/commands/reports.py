@@ -83,7 +83,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     written, kept = write_project(folder)
     for path in kept:
         say(f"Kept {path}, which was already there.")
-    say(f"Wrote {len(written)} files in {folder}. Edit a table, then run: boardsim report {folder / 'report.toml'}")
+    say(f"Wrote {len(written)} files in {folder}. Edit a sheet, then run: boardsim report {folder / 'report.toml'}")
 
 
 COMMANDS = (report, init)

@@ -7,6 +7,7 @@ import typer
 
 import sim
 from sim.cli.asking import Ask, SavedScenario, as_text, asking, flat, main_table
+from sim.cli.commands.comparing import grid_from
 from sim.cli.options import Subject, option, pairs, ranges
 
 
@@ -78,7 +79,7 @@ def learn(
         sim.learn,
         ask.scenario(subject),
         start=start,
-        across=_across(across),
+        across=grid_from(across, "--across"),
         progress=progress,
         save=save,
         show=main_table,

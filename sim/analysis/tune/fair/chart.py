@@ -11,9 +11,9 @@ from sim.kit.intervals import Estimate
 
 def _dots(found: Evened) -> pd.DataFrame:
     looks = {"Before": found.start, "After": found.best} if found.best is not found.start else {"Now": found.best}
-    groups = [f", {group_in_words(table)}" if found.tables[1:] else "" for table in found.tables]
+    groups = [f", {group_in_words(case)}" if found.cases[1:] else "" for case in found.cases]
     rows = [
-        (each.entrant + groups[each.table], when, *each.standing.edge)
+        (each.entrant + groups[each.case], when, *each.standing.edge)
         for when, look in looks.items()
         for each in look.readings
         if each.rival is None

@@ -26,7 +26,7 @@ class Evened:
     """
 
     space: Space
-    tables: Sequence[Setting]
+    cases: Sequence[Setting]
     are_parties: bool
     limit: float
     start: Look
@@ -57,7 +57,7 @@ class Evened:
 
     def figures(self, look: Look) -> list[dict[str, Any]]:
         return [
-            {**self.tables[each.table].labels, "entrant": each.entrant, "rival": each.rival}
+            {**self.cases[each.case].labels, "entrant": each.entrant, "rival": each.rival}
             | dict(zip(Estimate._fields, each.standing.own, strict=True))
             for each in look.readings
         ]
@@ -104,7 +104,7 @@ def evened(search: FairSearch) -> Evened:
         best, distinct = distinct, None
     return Evened(
         search.space,
-        search.tables,
+        search.cases,
         search.contests[0].are_parties,
         search.limit,
         start,

@@ -53,9 +53,9 @@ STAGES = (Stage((), 5, 0.02), Stage((0.4, 0.6), 7, 0.01), Stage((0.76,), 6, 0.01
 
 
 class Reading(NamedTuple):
-    """An entrant's standing at one table: overall, or against a `rival`. Its edge should be within the `limit`."""
+    """An entrant's standing in one case: overall, or against a `rival`. Its edge should be within the `limit`."""
 
-    table: int
+    case: int
     entrant: str
     rival: str | None
     standing: Standing
@@ -83,7 +83,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Look:
-    """A setting's games at every table. Looks with the same number of `deals` play the same ones."""
+    """A setting's games in every case. Looks with the same number of `deals` play the same ones."""
 
     point: Point
     deals: int
@@ -114,15 +114,15 @@ class Look:
 
 class FairSearch:
     def __init__(
-        self, space: Space, tables: Sequence[Setting], roster: Roster, limit: float, executor: Executor
+        self, space: Space, cases: Sequence[Setting], roster: Roster, limit: float, executor: Executor
     ) -> None:
-        self.space, self.tables, self.roster, self.limit, self.executor = space, tables, roster, limit, executor
+        self.space, self.cases, self.roster, self.limit, self.executor = space, cases, roster, limit, executor
         self.stages: Sequence[Stage] = STAGES
         self.looks: list[Look] = []
         self.played = 0
         self._tried: set[Point] = set()
         self._confirmed: dict[Point, Look] = {}
-        self.contests = [self._fixtures(changed(table.plan, space.settings(space.start))) for table in tables]
+        self.contests = [self._fixtures(changed(case.plan, space.settings(space.start))) for case in cases]
 
     def _fixtures(self, plan: Plan) -> Fixtures:
         if not (judged_by := yardstick(plan)).metric.is_rate:
@@ -132,24 +132,24 @@ class FairSearch:
     def _contests(self, point: Point, deals: int | None = None) -> list[Fixtures]:
         """Given the number of a look's `deals`, it has only some orders round the table, since each costs time."""
         contests = []
-        for table, fixtures in zip(self.tables, self.contests, strict=True):
+        for case, fixtures in zip(self.cases, self.contests, strict=True):
             lineups = list(fixtures.plans)
             if deals is not None and not self.can_try_all:
                 orders = collections.defaultdict(list)
                 for place in np.random.default_rng(deals).permutation(len(lineups)):
                     orders[tuple(sorted(lineups[place]))].append(lineups[place])
                 lineups = [lineup for each in orders.values() for lineup in each[:ORDERS_IN_A_LOOK]]
-            contests.append(fixtures.under(changed(table.plan, self.space.settings(point)), lineups))
+            contests.append(fixtures.under(changed(case.plan, self.space.settings(point)), lineups))
         return contests
 
     def spread(self) -> list[Plan]:
         """Line-ups at settings from all over the ranges, which stand for all that the search may play."""
         plans = []
-        for table, fixtures in zip(self.tables, self.contests, strict=True):
+        for case, fixtures in zip(self.cases, self.contests, strict=True):
             lineups = itertools.cycle(list(fixtures.plans)[:: max(1, len(fixtures.plans) // SPREAD)])
             for point, lineup in zip(self.space.spread(2 * SPREAD), lineups, strict=False):
                 with contextlib.suppress(InputError):
-                    plans.append(self.roster.seated(changed(table.plan, self.space.settings(point)), lineup))
+                    plans.append(self.roster.seated(changed(case.plan, self.space.settings(point)), lineup))
         return plans
 
     @property
@@ -315,16 +315,16 @@ class FairSearch:
     def _play(self, contests: dict[Point, list[Fixtures]], games: int, deals: int) -> list[Look]:
         seed = self.executor.fresh_seed("fair", deals) if deals else self.executor.seed
         meetings = iter(meet(self.executor, list(itertools.chain(*contests.values())), games, seed))
-        looks = [self._read(point, deals, list(itertools.islice(meetings, len(self.tables)))) for point in contests]
+        looks = [self._read(point, deals, list(itertools.islice(meetings, len(self.cases)))) for point in contests]
         self.played += sum(tally.games for look in looks for tally in look.endings)
         return looks
 
     def _read(self, point: Point, deals: int, meetings: Sequence[Meeting]) -> Look:
         readings = []
-        for table, meeting in enumerate(meetings):
-            readings += [Reading(table, name, None, each, self.limit) for name, each in meeting.entrants.items()]
+        for case, meeting in enumerate(meetings):
+            readings += [Reading(case, name, None, each, self.limit) for name, each in meeting.entrants.items()]
             pairs = [pair for pair in itertools.combinations(meeting.entrants, 2) if pair in meeting.pairs]
-            readings += [Reading(table, *pair, meeting.pairs[pair], PAIRING_LIMIT * self.limit) for pair in pairs]
+            readings += [Reading(case, *pair, meeting.pairs[pair], PAIRING_LIMIT * self.limit) for pair in pairs]
         return Look(point, deals, readings, [each.endings for each in meetings])
 
 

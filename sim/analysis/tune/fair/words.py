@@ -50,7 +50,7 @@ def detail(found: Evened, named: bool) -> str:
 
 
 def offered(found: Evened) -> pd.DataFrame:
-    """A row for each entrant and each pairing, at each table."""
+    """A row for each entrant and each pairing, in each case."""
     return pd.DataFrame(
         {"way": way, "change": change(found, look) or AS_IT_IS, "reached": look.holds} | row
         for way, look in enumerate(found.ways)
@@ -77,17 +77,17 @@ def _limit(share: float) -> str:
     return points(share) if share == 0.01 else f"{rounded(100 * share)} points"
 
 
-def _with(found: Evened, table: int) -> str:
-    return f" with {group_in_words(found.tables[table])}" if found.tables[1:] else ""
+def _with(found: Evened, case: int) -> str:
+    return f" with {group_in_words(found.cases[case])}" if found.cases[1:] else ""
 
 
 def state(found: Evened, look: Look) -> str:
-    """The range of the shares at each table, and the worst pairing."""
+    """The range of the shares in each case, and the worst pairing."""
     spans = []
-    for table in range(len(found.tables)):
-        shares = [each.standing.own for each in look.readings if each.table == table and each.rival is None]
+    for case in range(len(found.cases)):
+        shares = [each.standing.own for each in look.readings if each.case == case and each.rival is None]
         low, high = percent(min(shares)), percent(max(shares))
-        spans.append((f"level at {low}" if low == high else f"from {low} to {high}") + _with(found, table))
+        spans.append((f"level at {low}" if low == high else f"from {low} to {high}") + _with(found, case))
     worst = max((each for each in look.readings if each.rival), key=lambda each: abs(each.off), default=None)
     ranges = f"{'win rates' if found.are_parties else 'shares'} run {listed(spans)}"
     return f"{ranges}, and the worst pairing is {_pairing(found, worst)}" if worst and abs(worst.off) > 1e-9 else ranges
@@ -96,10 +96,10 @@ def state(found: Evened, look: Look) -> str:
 def _pairing(found: Evened, reading: Reading) -> str:
     own, edge = reading.standing
     if found.are_parties:
-        return f'"{reading.entrant}" beside "{reading.rival}", at {percent(own)}{_with(found, reading.table)}'
+        return f'"{reading.entrant}" beside "{reading.rival}", at {percent(own)}{_with(found, reading.case)}'
     sides = sorted([(own.estimate, reading.entrant), (max(0, own.estimate - 2 * edge.estimate), str(reading.rival))])
     (low, behind), (high, ahead) = sides
-    return f'"{ahead}" against "{behind}", {percent(high)} to {percent(low)}{_with(found, reading.table)}'
+    return f'"{ahead}" against "{behind}", {percent(high)} to {percent(low)}{_with(found, reading.case)}'
 
 
 def _verdict(found: Evened) -> str:
@@ -129,7 +129,7 @@ def _reasons(found: Evened) -> list[str]:
                 if each.rival
                 else f'"{each.entrant}" stayed too {"strong" if each.side > 0 else "weak"}'
             )
-            + _with(found, each.table)
+            + _with(found, each.case)
             for each in always
         ]
         reasons.append(f"In every setting tried, {listed(parts)}, so other numbers or wider ranges are needed.")
@@ -137,7 +137,7 @@ def _reasons(found: Evened) -> list[str]:
     for high, low in sorted(itertools.product(off, off), key=lambda pair: pair[1].off - pair[0].off):
         if high.entrant == low.entrant and high.side > low.side:
             reasons.append(
-                f'"{high.entrant}" is too strong{_with(found, high.table)} and too weak{_with(found, low.table)}, '
+                f'"{high.entrant}" is too strong{_with(found, high.case)} and too weak{_with(found, low.case)}, '
                 "so it may need a rule that differs between them."
             )
             break
