@@ -34,6 +34,7 @@ SPREAD_IF_RARE, SPREAD_IF_ALWAYS = 0.7, 0.15
 COMMON = 0.03  # the share of positions that must have a feature for it to be centred, which costs time at every step
 # The lambdas of generalised advantages. A move is judged by what follows soon, since later luck would drown it.
 MOVE_FADING, VALUE_FADING = 0.75, 0.9
+TASTES = 0.7  # the standard deviation of the factors that `with_other_tastes` draws
 FEW_FEATURES = 6  # a position with no more than these learns at the full rate
 
 
@@ -56,6 +57,13 @@ def untrained(schooling: Schooling, rng: np.random.Generator) -> Player:
     weights[HIDDEN_BIAS] = 0.1
     weights[QUERY_BIAS] = np.concatenate([np.full(HALF, 0.2), rng.normal(0, 0.2, HALF)])
     return Player((), np.zeros(0, np.float32), weights, schooling)
+
+
+def with_other_tastes(player: Player, rng: np.random.Generator) -> Player:
+    """It cares more or less for each feature of a move, and so follows another strategy from start to end."""
+    weights, rows = player.weights.copy(), np.flatnonzero([name.startswith(OF_A_MOVE) for name in player.names])
+    weights[FIRST_FEATURE + rows] *= rng.normal(1, TASTES, (len(rows), 1)).astype(np.float32)
+    return Player(player.names, player.scaling, weights, player.schooling)
 
 
 class Model:

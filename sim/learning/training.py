@@ -16,7 +16,7 @@ from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.sizing import seconds_a_game
 from sim.kit.errors import InputError
-from sim.learning.model import Model
+from sim.learning.model import Model, with_other_tastes
 from sim.learning.progress import Progress
 from sim.learning.selfplay import Recording, record, recorded
 from sim.learning.trials import against
@@ -98,12 +98,16 @@ class _Run:
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
             if has_rivals(plan) and self.selves and place % 2 == 0:
-                earlier = self.selves[self.rng.integers(len(self.selves) // 2, len(self.selves))]
-                # Self-play alone narrows to a few lines of play, and forgets how to answer any other.
-                rival = replace(learned_policy(plan.game, earlier), settings={"skill": self.rng.uniform(*RIVALS_SKILL)})
-                seats[self.rng.integers(plan.seats)] = rival
+                seats[self.rng.integers(plan.seats)] = self._rival(plan, is_erratic=place % 4 == 0)
             tables.append((replace(plan, chosen=tuple(seats)), self.round_games // count))
         return tables
+
+    def _rival(self, plan: Plan, is_erratic: bool) -> PolicySpec:
+        """An earlier self that plays otherwise. Self-play narrows to a few lines, and forgets how to meet others."""
+        earlier = self.selves[self.rng.integers(len(self.selves) // 2, len(self.selves))]
+        if not is_erratic:
+            return learned_policy(plan.game, with_other_tastes(earlier, self.rng))
+        return replace(learned_policy(plan.game, earlier), settings={"skill": self.rng.uniform(*RIVALS_SKILL)})
 
     def play_round(self, player: Player, teacher: PolicySpec | None) -> list[Recording]:
         recordings = record(
