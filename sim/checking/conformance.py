@@ -124,7 +124,7 @@ class Conformance:
     def other_dials(self) -> str:
         names, draws, played = assumed_dials(self.plan), np.random.default_rng(SEED), 0
         if not names:
-            return "it assumes no values"
+            return "no dial has other plausible values to try"
         for _ in range(WORLDS):
             shares = dict(zip(names, draws.random(len(names)), strict=True))
             for plan in self.quick:
