@@ -73,7 +73,6 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         hints: dict[str, Any] | None = None,
         *,
         inline: bool = False,
-        no_alias: bool = False,
         hot: bool = False,
         checked: bool = False,
     ) -> None:
@@ -81,8 +80,8 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         twin = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
         twin.__module__ = __name__
         options = {**OPTIONS, **HOT_OPTIONS} if hot else {**OPTIONS, "forceinline": inline}
-        pipeline = NoAliasCompiler if no_alias or hot else Compiler
-        self.style: object = HOT_OPTIONS if hot else (inline, no_alias)
+        pipeline = NoAliasCompiler if hot else Compiler
+        self.style: object = HOT_OPTIONS if hot else inline
         if checked:
             options["boundscheck"], self.style = True, "checked"
         if checked and not is_own(function.__module__):
@@ -283,13 +282,9 @@ def hot(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], Kernel(cast(FunctionType, function), hot=True))
 
 
-def inlined(function: Callable[P, T], *, no_alias: bool = False) -> Callable[P, T]:
+def inlined(function: Callable[P, T]) -> Callable[P, T]:
     """As `kernel`, for a function that is built into its callers however large it is."""
-    return (
-        function
-        if INTERPRETED
-        else cast(Callable[P, T], Kernel(cast(FunctionType, function), inline=True, no_alias=no_alias))
-    )
+    return function if INTERPRETED else cast(Callable[P, T], Kernel(cast(FunctionType, function), inline=True))
 
 
 def flattened(function: Callable[P, T], twins: dict[int, Any]) -> Callable[P, T]:
