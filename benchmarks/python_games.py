@@ -92,7 +92,7 @@ def imagining() -> None:
         def imagine() -> None:
             for position in positions:
                 for key in range(IMAGINED):
-                    position.imagined(0, key)
+                    position.imagined(0, key).clear_away()
 
         report(name, lambda: 1e6 * seconds(imagine, time.process_time) / IMAGINED / len(positions))
 

@@ -8,7 +8,7 @@ import ipywidgets
 import traitlets
 
 from sim.engines.plan import Plan
-from sim.inputs.dials import brief
+from sim.inputs.dials import as_typed
 from sim.kit.declaring.dials import Choice, Dial, Number, Switch, Table, Whole
 from sim.kit.phrases import capital
 from sim.scenario.policies import read_policy
@@ -95,7 +95,7 @@ class Controls:
         try:
             for name, dial in self._dials.items():
                 if refused and name in changes:
-                    self.typed[name].value = _typed(changes[name])
+                    self.typed[name].value = as_typed(changes[name])
                 elif name in plan.values:
                     self._show_dial(dial, name, plan.values[name])
             self._policy.value = changes["policy"] if changes.get("policy") in self.policies else SAME_POLICY
@@ -105,7 +105,7 @@ class Controls:
     def _show_dial(self, dial: Dial[Any], name: str, value: Any) -> None:
         text, single, shown = self.typed[name], self._singles.get(name), self._widget(name, value)
         is_number = isinstance(dial, Whole | Number)
-        text.value, text.placeholder = ("", "by seat") if shown is single and not is_number else (_typed(value), "")
+        text.value, text.placeholder = ("", "by seat") if shown is single and not is_number else (as_typed(value), "")
         if shown is not text:
             if isinstance(dial, Whole | Number):
                 _fit(shown, dial, value)
@@ -118,11 +118,6 @@ class Controls:
 
 def _row(*widgets: Any) -> Any:
     return ipywidgets.HBox(widgets).add_class("boardsim-dial")
-
-
-def _typed(value: Any) -> str:
-    """Semicolons, since a comma between numbers may be read as a decimal one."""
-    return "; ".join(map(brief, value)) if isinstance(value, tuple) else brief(value)
 
 
 def _look(dial: Dial[Any]) -> dict[str, Any]:

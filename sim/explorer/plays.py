@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pydantic
@@ -12,7 +11,7 @@ from sim.engines.plan import Plan
 from sim.engines.standings import Standings
 from sim.explorer.setting import tables_of
 from sim.explorer.telling import value_in_words
-from sim.inputs.dials import brief
+from sim.inputs.dials import as_typed
 from sim.kit._runtime.fingerprint import digest
 from sim.results.storage import write_csv
 
@@ -41,13 +40,9 @@ def play_of(plan: Plan, game: Batch, notes: str) -> Play:
     if plan.competitive:
         won = Standings(plan.columns, game, plan.seats).won[0].tolist()
         results["winner"] = f"P{won.index(True) + 1}" if sum(won) == 1 else "draw" if sum(won) in (0, len(won)) else ""
-    dials = {name: _typed(value) for name, value in plan.values.items() if name not in tables_of(plan)}
+    dials = {name: as_typed(value) for name, value in plan.values.items() if name not in tables_of(plan)}
     given = [name for name in dials if name in plan.given or name == "players"]
     return Play(results=results, dials=dials, given=given, edition=edition_of(plan), notes=notes)
-
-
-def _typed(value: Any) -> str:
-    return "; ".join(map(brief, value)) if isinstance(value, tuple) else brief(value)
 
 
 def log_of(plays: list[Play]) -> bytes:

@@ -120,6 +120,11 @@ def brief(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
+def as_typed(value: Any) -> str:
+    """A dial's value as a person would type it. A comma between numbers could be read as a decimal one."""
+    return "; ".join(map(brief, value)) if isinstance(value, tuple) else brief(value)
+
+
 def accepts(dial: Dial[Any]) -> str:
     """What a dial takes, in a few words."""
     if isinstance(dial, Table):

@@ -7,11 +7,12 @@ import collections
 import functools
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sim.engines.compiled.loop import Mode, header_at, lane_at
+from sim.engines.compiled.numbers import byte_at, number_at, whole_at, wide_at
 from sim.engines.compiled.payoffs import Scoring
 from sim.engines.compiled.wording import Moves
 from sim.engines.learned import (
@@ -110,25 +111,8 @@ class Reading(Record):
     payoff_scale: float
 
 
-class Byte(Record):
-    value: Annotated[int, np.int8]
-
-
-class Whole(Record):
-    value: int
-
-
-class Bits(Record):
-    value: Long
-
-
-class Number(Record):
-    value: float
-
-
 CELL_BYTES, LEARNED_BYTES = dtype_of(Cell).itemsize, dtype_of(Learned).itemsize
 cell_at, reading_at, learned_at = reader_of(Cell), reader_of(Reading), reader_of(Learned)
-byte_at, whole_at, bits_at, number_at = reader_of(Byte), reader_of(Whole), reader_of(Bits), reader_of(Number)
 
 
 @kernel
@@ -151,7 +135,7 @@ def _note_cell(decision: Decision, count: int, code: int, form: int, address: in
         number = number_at(address).value
         return _note(decision, count, code, number) if abs(number) < 1e30 else count
     if form == Type.BITS:
-        bits = bits_at(address).value
+        bits = wide_at(address).value
         for bit in range(BLOCK):
             if (bits >> bit) & 1:
                 count = _note(decision, count, code + bit, 1.0)

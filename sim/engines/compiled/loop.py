@@ -8,6 +8,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
+from sim.engines.compiled.numbers import Key, flag_at, key_at
 from sim.kit._runtime.numba.compiling import flattened, hot, inlined, kernel, parameter_hints
 from sim.kit._runtime.numba.pointers import call, call_python, clear_bytes, copy_bytes, first, reader_of
 from sim.kit.compiled.actions import Choices, is_legal, kind_of, pick, random
@@ -113,18 +114,10 @@ class End(Record):
     turns: int
 
 
-class Flag(Record):
-    value: bool
-
-
-class Key(Record):
-    word: Word
-
-
 LANE_BYTES, RNG_BYTES, END_BYTES = (dtype_of(record).itemsize for record in (Lane, Rng, End))
 ADDRESS_OFFSET = offset_of(Lane, "address")
 lane_at, order_at, header_at = reader_of(Lane), reader_of(Order), reader_of(GameState)
-rng_at, key_at, end_at, flag_at = reader_of(Rng), reader_of(Key), reader_of(End), reader_of(Flag)
+rng_at, end_at = reader_of(Rng), reader_of(End)
 
 
 @kernel
@@ -274,7 +267,7 @@ def reset(lane: Lane, key: Word) -> None:
     """New streams, and policies that have seen nothing."""
     machine = lane.machine
     for stream in range(machine.streams):
-        open_stream(rng_at(lane.chance + stream * RNG_BYTES), key, key_at(machine.stream_keys + 8 * stream).word)
+        open_stream(rng_at(lane.chance + stream * RNG_BYTES), key, key_at(machine.stream_keys + 8 * stream).value)
     for place in range(machine.seats):
         seat = lane.seats[place]
         open_stream(seat.rng, key, seat.stream)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from sim.engines.columns import ColumnSpec
+from sim.engines.compiled.numbers import flag_at, number_at, whole_at, wide_at
 from sim.engines.standings import rival_count, share_of_win
 from sim.kit._runtime.numba.compiling import kernel
-from sim.kit._runtime.numba.pointers import reader_of
 from sim.kit.compiled.state import MOST_SEATS
-from sim.kit.declaring.records import Array, Long, Record, array, dtype_of, offset_of
+from sim.kit.declaring.records import Array, Record, array, dtype_of, offset_of
 
 
 class Kind(IntEnum):
@@ -39,23 +39,6 @@ class Scoring(Record):
     payoffs: Array[float] = array(MOST_SEATS)
 
 
-class Flag(Record):
-    value: bool
-
-
-class Whole(Record):
-    value: int
-
-
-class Wide(Record):
-    value: Long
-
-
-class Number(Record):
-    value: float
-
-
-flag_at, whole_at, wide_at, number_at = reader_of(Flag), reader_of(Whole), reader_of(Wide), reader_of(Number)
 _share_of_win = kernel(share_of_win)
 
 

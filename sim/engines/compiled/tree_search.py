@@ -2,14 +2,14 @@
 
 import math
 import warnings
-from typing import Annotated
 
 import numpy as np
 
 from sim.engines.compiled.imagining import Imagination, imagination_at, imagine, play_on, score, suggest
-from sim.engines.compiled.loop import RNG_BYTES, Lane, Mode, Phase, header_at, key_at, lane_at, offer, rng_at
+from sim.engines.compiled.loop import RNG_BYTES, Lane, Mode, Phase, header_at, lane_at, offer, rng_at
+from sim.engines.compiled.numbers import byte_at, key_at
 from sim.kit._runtime.numba.compiling import INTERPRETED, kernel
-from sim.kit._runtime.numba.pointers import call, call_for_float, call_python, first, reader_of
+from sim.kit._runtime.numba.pointers import call, call_for_float, call_python, first
 from sim.kit.compiled.actions import Choices, pick
 from sim.kit.compiled.policy import Lookahead
 from sim.kit.compiled.state import TRUNCATED
@@ -30,25 +30,17 @@ from sim.kit.compiled.tree import (
     result,
     tree_at,
 )
-from sim.kit.declaring.records import Record
 
 if INTERPRETED:  # keys are meant to wrap round
     warnings.filterwarnings("ignore", "overflow encountered", RuntimeWarning, __name__)
 
 
-class Byte(Record):
-    value: Annotated[int, np.uint8]
-
-
-byte_at = reader_of(Byte)
-
-
 @kernel
 def _hashed(key: Word, address: int, count: int) -> Word:
     for start in range(0, count - 7, 8):
-        key = mix(key + GAMMA + key_at(address + start).word)
+        key = mix(key + GAMMA + key_at(address + start).value)
     for start in range(count & ~7, count):
-        key = branch(key, int(byte_at(address + start).value) + 1)
+        key = branch(key, (int(byte_at(address + start).value) & 255) + 1)
     return key
 
 
@@ -102,7 +94,7 @@ def _judge(spare: Lane, imagination: Imagination, tree: Tree, mover: int, offere
     if imagination.python_judge:
         call_python(imagination.python_judge, mover)
     else:
-        reading, view = key_at(imagination.readings + 8 * mover).word, spare.seats[mover].observation
+        reading, view = key_at(imagination.readings + 8 * mover).value, spare.seats[mover].observation
         call(imagination.judge, (np.int64(reading), view, first(offered.actions, 0), imagination.scoring))
     for seat in range(spare.machine.seats):
         value = result(tree, tree.simulation, seat)

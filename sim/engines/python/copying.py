@@ -62,10 +62,10 @@ def is_flat_dict(table: dict[Any, Any]) -> bool:
     The keys need no look if the garbage collector does not track the dict, as it does any with a user's object in it.
     """
     if not gc.is_tracked(table):
-        for value in table.values():
-            if type(value) not in UNCHANGING:
-                return is_flat(table.values())
-        return True
+        try:  # most hold counts, and a sum shows that several times as fast as a look at each
+            return type(sum(table.values())) is int or is_flat(table.values())
+        except (TypeError, ValueError):
+            return is_flat(table.values())
     return is_flat(table.values()) and is_flat(table)
 
 

@@ -104,6 +104,7 @@ class SteppedEngine:
                 rows.add(position)
                 if fresh:
                     sources |= fresh_chance.sources_in(position)
+                position.clear_away()
             except (Exception, SystemExit) as error:
                 raise blamed(error, plan, seed, number, position, log if len(games) == 1 else None) from error
             except KeyboardInterrupt as interrupt:
@@ -174,7 +175,9 @@ def _played_on(position: Position, seating: Seating, worlds: int, number: int, s
         twin.finish(stop)
     except (Exception, SystemExit) as error:
         raise ImaginedFault from error
-    return twin.shares()
+    shares = twin.shares()
+    twin.clear_away()
+    return shares
 
 
 def _load_tree() -> None:

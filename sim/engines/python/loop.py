@@ -10,6 +10,7 @@ from sim.engines.python.stepped import SteppedGame
 from sim.engines.standings import share_of_win
 from sim.kit._runtime.interrupts import Stop
 from sim.kit.errors import GameError
+from sim.kit.python.dice import Die
 from sim.kit.python.rules import Context, Entry, Rules, sides_of
 from sim.kit.python.streams import branch, key_of
 
@@ -63,6 +64,18 @@ class Position:
         twin.game._context.reopen(key)
         self.kind.redraw(twin.game, seat, key)
         return twin
+
+    def clear_away(self) -> None:
+        """Cut what leads back to a game that is done with, so that it is freed now and not by the garbage collector.
+
+        A view that a policy has kept can still be read.
+        """
+        self.players.clear()
+        for pile in self.game._context.piles:
+            pile._game = pile._context = None
+        for part in vars(self.game).values():
+            if type(part) is Die:
+                part._game = None  # type: ignore[assignment]
 
     @property
     def log(self) -> list[Entry] | None:

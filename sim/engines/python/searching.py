@@ -55,6 +55,7 @@ class Searcher:
                 place, twin = trial[0], self._imagine(position, trial[1])
                 (move,) = position.counterparts(self._seat, (moves[place],), twin)
                 self._simulate(twin, move, place, keys, own_payoffs)
+                twin.clear_away()
         except Exception as error:
             raise ImaginedFault from error
         return moves[tree.best()]

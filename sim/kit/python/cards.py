@@ -81,7 +81,7 @@ def each_copy(cards: Iterable[Any]) -> list[Any]:
     if hasattr(cards, "_move"):
         raise TypeError("the cards are in another pile. Move them with take or draw")
     listed = sorted(cards, key=words_for) if isinstance(cards, (set, frozenset)) else list(cards)
-    if isinstance(cards, Counted):
+    if isinstance(cards, Counted) or {int, str}.issuperset(map(type, listed)):
         return listed
     # Only a row that does not lie beside itself can bring copies.
     padded = [None, *listed, None]
