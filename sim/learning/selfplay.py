@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.engines.chance import FreshChance
 from sim.engines.columns import Batch
 from sim.engines.learned import Journal
 from sim.engines.network.player import Player
@@ -16,7 +17,9 @@ from sim.execution.work import Work
 from sim.kit.compiled.state import MOST_SEATS
 from sim.learning.model import Experience
 from sim.learning.progress import signs_in
-from sim.scenario.policies import learned_policy
+from sim.scenario.policies import learned_policy, read_policy
+
+GAMES_TO_SEEK_CHANCE = 4
 
 
 @dataclass(frozen=True)
@@ -64,3 +67,14 @@ def record(executor: Executor, tables: Sequence[tuple[Plan, int]], seed: int) ->
         Work((plan,), seed, games, _recording, first) for (plan, games), first in zip(tables, firsts, strict=False)
     ]
     return [recording for _, recording in executor.stream(works)]
+
+
+def _drew(_: Sequence[Plan], batches: Sequence[Batch]) -> bool:
+    return bool(batches[0].sources)
+
+
+def has_chance(executor: Executor, plan: Plan) -> bool:
+    """Whether a few games of random play call on any deck, die or stream."""
+    at_random = replace(plan, chosen=(read_policy(plan.game, "random"),))
+    work = Work((at_random,), executor.seed, GAMES_TO_SEEK_CHANCE, _drew, fresh=(FreshChance(),))
+    return any([drew for _, drew in executor.stream([work])])

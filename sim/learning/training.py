@@ -18,14 +18,15 @@ from sim.execution.sizing import seconds_a_game
 from sim.kit.errors import InputError
 from sim.learning.model import Model, with_other_tastes
 from sim.learning.progress import Progress
-from sim.learning.selfplay import Recording, record, recorded
+from sim.learning.selfplay import Recording, has_chance, record, recorded
 from sim.learning.trials import against
 from sim.scenario.policies import learned_policy, read_policy
 
 STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 60
 DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
-TABLES_IN_A_ROUND = 4  # every second one of which, among rivals, has an earlier self in it
-RIVALS_SKILL = 0.35, 0.8  # of that self: erratic enough to go anywhere, and able enough to punish a mistake
+TABLES_IN_A_ROUND = 4
+ERRATIC, OTHER_TASTES = "erratic", "other tastes"  # the kinds of earlier self that may sit at one
+RIVALS_SKILL = 0.35, 0.8  # of an erratic one: low enough to go anywhere, and high enough to punish a mistake
 RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
 EPOCHS, EPOCHS_IMITATING = 3, 8
 CHECKING, FEWEST_IN_A_CHECK = 0.12, 40  # of a stage's games, played again to check on it
@@ -81,6 +82,8 @@ class _Run:
         self._seconds_a_game = seconds_a_game(
             replace(plan, chosen=(course.teacher or read_policy(plan.game, "random"),))
         )
+        # Where no die or deck varies the positions, a rival's mistakes have to.
+        self._rivals = ERRATIC, None, OTHER_TASTES, None if has_chance(self.executor, plan) else ERRATIC
         self._turns_a_game, self._lessons, self.sign_of_progress = 0.0, 0, ""
         self.proven, self.idle_stages, self.improving = course.start, 0, False
 
@@ -97,8 +100,8 @@ class _Run:
         for place in range(count):
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
-            if has_rivals(plan) and self.selves and place % 2 == 0:
-                seats[self.rng.integers(plan.seats)] = self._rival(plan, is_erratic=place % 4 == 0)
+            if has_rivals(plan) and self.selves and (kind := self._rivals[place % TABLES_IN_A_ROUND]):
+                seats[self.rng.integers(plan.seats)] = self._rival(plan, is_erratic=kind == ERRATIC)
             tables.append((replace(plan, chosen=tuple(seats)), self.round_games // count))
         return tables
 
