@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Tests and notebooks start hundreds of processes, each of which would compile all its Python again.
 unexport PYTHONDONTWRITEBYTECODE
+# pip would make bytecode on one core, and for the libraries' own tests too. A file that fails is one that nothing imports.
+INSTALL := $(BIN)/pip install -q --no-compile -c constraints.txt -e
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 
 .PHONY: report test test-slow lint bench docs pins
 
@@ -22,7 +25,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.dev
-	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
+	$(INSTALL) ".[bench]"
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/waiting.py
@@ -46,9 +49,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(INSTALL) .
+	$(COMPILE)
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	$(INSTALL) ".[dev]"
+	$(COMPILE)
 	touch $@ .venv/.installed

@@ -69,12 +69,12 @@ def record(executor: Executor, tables: Sequence[tuple[Plan, int]], seed: int) ->
     return [recording for _, recording in executor.stream(works)]
 
 
-def _drew(_: Sequence[Plan], batches: Sequence[Batch]) -> bool:
-    return bool(batches[0].sources)
+def _sources(_: Sequence[Plan], batches: Sequence[Batch]) -> int:
+    return len(batches[0].sources)
 
 
 def has_chance(executor: Executor, plan: Plan) -> bool:
     """Whether a few games of random play call on any deck, die or stream."""
     at_random = replace(plan, chosen=(read_policy(plan.game, "random"),))
-    work = Work((at_random,), executor.seed, GAMES_TO_SEEK_CHANCE, _drew, fresh=(FreshChance(),))
-    return any([drew for _, drew in executor.stream([work])])
+    work = Work((at_random,), executor.seed, GAMES_TO_SEEK_CHANCE, _sources, fresh=(FreshChance(),))
+    return bool(executor.totals([work])[0])

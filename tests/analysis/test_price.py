@@ -114,6 +114,8 @@ def test_fair_prices_are_changed_in_no_more_than_1_run_in_20():
 @pytest.mark.slow
 def test_a_learned_player_is_trained_over_prices_and_raises_a_cheap_card(monkeypatch):
     monkeypatch.setattr("sim.learning.schooling.SECONDS", 3.0)
-    found = prices(toys.Bazaar, toys.priced(C3=0), policy="learned")
+    found = prices(toys.Bazaar, toys.priced(C3=0, C1=9), policy="learned")
+    assert found.table.loc["C1", ["verdict", "outcome"]].tolist() == ["never taken", "price it again"]
+    assert 'leaves "C1", but may do so from habit' in str(found)
     row = found.table.loc["C3"]
     assert (row.verdict, row.fair > 2) == ("too strong", True)

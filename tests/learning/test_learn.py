@@ -5,7 +5,10 @@ import pytest
 
 import sim
 from sim import kit
+from sim.execution.executor import Executor
 from sim.learning import training
+from sim.learning.selfplay import has_chance
+from sim.scenario.scenario import plan_of
 from tests.engines.python.toys import Guess, Nim, OneMove
 from tests.learning.toys import Climb, Corridor, Discards, Doors, Partners, Shop, SignedDoors, reader
 from tests.support import FIXTURES, PIG, assert_share, boardsim, edited_copy
@@ -36,6 +39,12 @@ def test_it_learns_what_the_view_says_and_reports_each_rival(doors):
     assert doors.curve.index.is_monotonic_increasing
     assert doors.curve.index[-1] == doors.games
     assert doors.plot().get_xlabel() == "Games of self-play"
+
+
+def test_chance_is_noticed_in_each_kind_of_rules():
+    executor = Executor.checked(1, 1, 1, None)
+    found = [has_chance(executor, plan_of(sim.Scenario(game))) for game in (Doors, PIG, Nim, IN_A_ROW)]
+    assert found == [True, True, False, False]
 
 
 def test_it_says_how_it_plays(doors):

@@ -10,7 +10,7 @@ from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components import words as row_words
 from sim.analysis.cards.components.measure import RowRanking
 from sim.analysis.cards.price import words as price_words
-from sim.analysis.cards.price.measure import Prices
+from sim.analysis.cards.price.measure import DEFERRED, Prices
 from sim.analysis.cards.price.search import KNIFE_EDGE
 from sim.analysis.cards.variants import REPLACED
 from sim.analysis.core.contests import EVEN_WITHIN, has_rivals
@@ -139,7 +139,9 @@ def _new_prices(prices: Prices, names: Sequence[str], faults: Sequence[str], new
     if newly_strong and faults[0] in names:
         verb = "become" if newly_strong[1:] else "becomes"
         sentences.append(f"But {quoted(newly_strong)} then {verb} too strong, so check the new sheet again.")
-    if stuck := [name for name in left if name not in cured]:
+    if waiting := [name for name in left if name not in cured and prices.rows.loc[name, "outcome"] == DEFERRED]:
+        sentences.append(price_words.deferred(waiting))
+    if stuck := [name for name in left if name not in cured + waiting]:
         sentences.append(
             f"No change of {column} was found to mend {quoted(stuck)}, so change what {price_words.it_does(stuck)}."
         )

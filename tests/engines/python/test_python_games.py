@@ -1,6 +1,8 @@
 """Playing a `kit.Rules` class: its dials, endings, columns and mistakes."""
 
+import gc
 import shlex
+import weakref
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,6 +24,23 @@ from tests.support import PIG, assert_share, edited_copy
 
 def run(game, games=20, seed=1, **dials):
     return sim.run(sim.Scenario(game, **dials), games, seed=seed, jobs=1)
+
+
+def test_a_finished_game_is_freed_at_once_and_a_view_that_was_kept_can_still_be_read():
+    games, views = [], []
+
+    def keeper(view, legal, rng):
+        games.append(weakref.ref(view._game))
+        views[:] = [view]
+        return legal[0]
+
+    gc.disable()
+    try:
+        run(MARKET, 3, policy=keeper)
+        assert {game() for game in games} == {None, views[0]._game}
+    finally:
+        gc.enable()
+    assert (views[0].over, len(views[0].hands), views[0].die.faces) == (True, 3, (1, 1, 2, 2, 3, 3))
 
 
 def test_the_first_player_wins_pig_as_often_as_is_known():

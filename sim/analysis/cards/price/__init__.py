@@ -105,7 +105,7 @@ def price(
     PriceList
         A finding with `scenario`, `confirmed` and `save`. `.table` is indexed by row name. `now` is its price and
         `fair` the one to print; from `low` to `high` it was not shown to be out of line. These three are missing if
-        `outcome` says that no price mends it. `verdict` and `worth` are those of `sim.components` today, and
+        `outcome` says that none was found. `verdict` and `worth` are those of `sim.components` today, and
         `verdict_after` and `worth_after` those with the new sheet.
 
     Examples

@@ -39,7 +39,7 @@ SHEETS_TO_LEARN, SHARE_REPRICED = 12, 0.3  # for a learned player, and the share
 FOR_A_RANGE, FEWEST_FOR_A_RANGE = 0.25, 100  # of `games`; and games
 SELDOM, OF_USUAL = 0.1, 0.25  # of seats that could take a row; or, if that is less, of the usual row's takers
 DEAF = 0.9  # of the share of offers taken at the lowest price, that are still taken at the highest
-UNPRICED = "cannot be judged"
+UNPRICED, DEFERRED = "cannot be judged", "price it again"
 STRONG = (verdicts.STRONG, verdicts.STRONG_GROUP)
 WEAK = (verdicts.WEAK, verdicts.UNTAKEN, verdicts.NEVER)
 JUDGED = (*STRONG, verdicts.WEAK, verdicts.IN_LINE, verdicts.TOO_FEW, verdicts.UNTAKEN)
@@ -122,13 +122,14 @@ class Pricing:
         records = []
         for place, name in enumerate(scale.names):
             is_judged = latest.rows.loc[name, "verdict"] in JUDGED
-            outcome = outcomes.get(place, KEPT if is_judged else UNPRICED)
+            usual = DEFERRED if name in self._left_by_habit(sheet, latest) else KEPT if is_judged else UNPRICED
+            outcome = outcomes.get(place, usual)
             if outcome == NEAREST and latest.rows.loc[name, "verdict"] == verdicts.IN_LINE:
                 outcome = MENDED
             if outcome == MENDED and sheet[place] == scale.now[place]:
                 outcome = KEPT
             record: dict[str, Any] = {"now": scale.price(scale.now[place]), "outcome": outcome}
-            if outcome not in (HOPELESS, UNPRICED):
+            if outcome not in (HOPELESS, UNPRICED, DEFERRED):
                 record["fair"] = scale.price(sheet[place])
             if "fair" in record and with_ranges:
                 low, high = self._search(sheet, place, latest, games).range_around(sheet[place])
@@ -145,11 +146,19 @@ class Pricing:
             dearest[scale.names[place]] = max(dearest[scale.names[place]], tried[place])
         return Prices(scale, rows, before, latest, self._ignored(), dearest)
 
+    def _left_by_habit(self, sheet: Sheet, ranking: RowRanking) -> list[str]:
+        """The rows that a learned player leaves on a new sheet. Brief training seldom finds a use that it never had."""
+        rows, is_new = ranking.rows, self._learns and sheet != self._scale.now
+        return list(rows.index[rows["verdict"] == verdicts.UNTAKEN]) if is_new else []
+
     def _repriced(self, sheet: Sheet, ranking: RowRanking, outcomes: dict[int, str]) -> Sheet:
         """Rows that are too strong go first and alone, since they may be why others are left on the shelf."""
         places = {name: place for place, name in enumerate(self._scale.names)}
         rows, new = ranking.rows, sheet
         strong, weak = (list(rows.index[rows["verdict"].isin(each)]) for each in (STRONG, WEAK))
+        # A row that has been repriced out of use is still searched, since the player knows what it is for.
+        habit = [name for name in self._left_by_habit(sheet, ranking) if places[name] not in outcomes]
+        weak = [name for name in weak if name not in habit]
         group = [places[name] for name in ranking.group.names] if ranking.group else []
         # A new price moves the typical row too, so one that was set against the old one may be a little out.
         moved = [name for name, place in places.items() if sheet[place] != self._scale.now[place]]

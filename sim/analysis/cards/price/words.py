@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sim.analysis.cards.components import verdicts
 from sim.analysis.cards.components.words import subject_of
-from sim.analysis.cards.price.measure import UNPRICED, Prices
+from sim.analysis.cards.price.measure import DEFERRED, UNPRICED, Prices
 from sim.analysis.cards.price.search import HOPELESS, KNIFE_EDGE, NEAREST
 from sim.analysis.core.wording import cautions, quoted, small_print, take_care, unfinished
 from sim.kit.phrases import capital, counted, listed, percent
@@ -36,6 +36,14 @@ def out_of_play(found: Prices, names: Iterable[str]) -> str:
     return f"But {listed(parts)}, so changing what {it_does(parts)} may be a better mend." if parts else ""
 
 
+def deferred(names: Sequence[str]) -> str:
+    """For the rows that only a player of the new sheet can judge."""
+    return (
+        f"The learned player leaves {quoted(names)}, but may do so from habit. "
+        'To judge that, save the new sheet and price it with the policy "learned", which learns it from the start.'
+    )
+
+
 def _confirmation(found: Prices) -> str:
     rows = found.rows
     hopeless = list(rows.index[rows["outcome"] == HOPELESS])
@@ -61,6 +69,8 @@ def sentence(found: Prices) -> str:
         sentences.append(f"No {column} {span} makes {quoted(shunned)} worth taking to these players.")
     elif shunned:
         sentences.append(f'This policy shuns {quoted(shunned)} at any {column}, so it cannot set one. Try "learned".')
+    if names := by_outcome.get(DEFERRED):
+        sentences.append(deferred(names))
     if names := by_outcome.get(NEAREST):
         sentences.append(f"One step of {column} is too coarse to put {quoted(names)} in line: the nearest is given.")
     if names := by_outcome.get(KNIFE_EDGE):
