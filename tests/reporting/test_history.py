@@ -71,3 +71,14 @@ def test_a_history_file_that_lacks_any_key_is_used_or_left_out(tmp_path):
 def test_a_history_file_of_another_shape_is_left_out(tmp_path, text):
     (tmp_path / "night.json").write_text(text)
     assert history.read_summaries([tmp_path / "night.json"])[0] == []
+
+
+def test_a_stored_night_with_a_story_and_a_diagnosis_still_opens():
+    """This file must never be regenerated: it stands for what users have stored."""
+    (night,), remarks = history.read_summaries(list((FIXTURES / "format1" / "history_with_stories").iterdir()))
+    echo, market = night["chapters"]
+    assert (remarks, echo["story"]["audience"], bool(market["diagnosis"])) == ([], "family", True)
+    for chapter in (echo, market):
+        since = history.changes_since(history.earlier_records([night], chapter), chapter)
+        assert since == {"since": night["run"], "inputs": [], "flagged": []}
+    assert echo["verdicts"][0]["words"] in wording.markdown(night)
