@@ -23,6 +23,7 @@ from sim.kit.declaring.sources import YOURS
 SHARPEST = 4.0  # times the scores that it trains with, at full skill
 TRAINING_SKILL = (1 / SHARPEST) ** 0.25
 PARAMETERS: dict[str, Dial[Any] | None] = {"skill": Number(1.0, "", YOURS, low=0, high=1)}
+OPENING = "opening"  # a setting for training alone: the turns that are played at random, and not recorded
 
 # A move's features start with its kind and then the whole move, so that training can tell them in words.
 ADVISED, OF_A_MOVE = "move advised", "move "

@@ -89,6 +89,11 @@ class PolicySpec:
     def is_learned(self) -> bool:
         return getattr(self.target, "__module__", "") == "sim.engines.learned"
 
+    @property
+    def advises_once(self) -> bool:
+        """Whether a search keeps each node's advice. A learned player is slow to ask, and has no notes to keep."""
+        return bool(self.judge and self.rollout and self.rollout.player and not self.rollout.advisor)
+
     def takes(self, name: str) -> bool:
         if name == JUDGE and self.looks_ahead and self.name == "mcts":
             return True

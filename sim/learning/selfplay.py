@@ -32,6 +32,7 @@ class Recording:
     turns: Any
     first: int
     has_rivals: bool
+    is_self_play: bool
 
     def experience(self, rewards: Any, payoff_scale: float, first_line: int) -> list[Experience]:
         """Each rival's decisions in a game are a line of play. Those of a co-operative table are one line."""
@@ -40,7 +41,8 @@ class Recording:
             game, seat = journal.decisions["game"] - self.first, int(journal.decisions["seat"][0])
             targets = np.full((len(game), 1 + MOST_SEATS), np.nan)
             targets[:, 0] = rewards[game, seat]
-            targets[:, 1 : 1 + seats] = np.roll(self.payoffs[game], -seat, axis=1) / payoff_scale
+            if self.is_self_play:  # or a judge would take whoever is to move for the stronger player
+                targets[:, 1 : 1 + seats] = np.roll(self.payoffs[game], -seat, axis=1) / payoff_scale
             found.append(Experience(journal, (first_line + game) * MOST_SEATS + seat * self.has_rivals, targets))
         return found
 
@@ -49,9 +51,8 @@ def _recording(plans: Sequence[Plan], batches: Sequence[Batch]) -> Recording:
     (plan,), (batch,) = plans, batches
     journals = [journal for journal in batch.journals if len(journal.decisions)]
     payoffs = Standings(plan.columns, batch, plan.seats).payoff
-    return Recording(
-        journals, payoffs, signs_in(plan, batch), batch["turns"], batch.first, rival_count(plan.columns) > 1
-    )
+    kind = rival_count(plan.columns) > 1, all(spec.records for spec in plan.chosen)
+    return Recording(journals, payoffs, signs_in(plan, batch), batch["turns"], batch.first, *kind)
 
 
 def recorded(plan: Plan, player: Player, skill: float = 1.0, advisor: PolicySpec | None = None) -> PolicySpec:

@@ -9,7 +9,7 @@ import numpy as np
 from sim.analysis.core.contests import has_rivals
 from sim.analysis.core.differences import standard_error
 from sim.engines.choosing import is_stepped
-from sim.engines.learned import TRAINING_SKILL
+from sim.engines.learned import OPENING, TRAINING_SKILL
 from sim.engines.network.player import Player
 from sim.engines.plan import Plan, PolicySpec
 from sim.execution.executor import Executor
@@ -22,11 +22,11 @@ from sim.learning.selfplay import Recording, has_chance, record, recorded
 from sim.learning.trials import against
 from sim.scenario.policies import learned_policy, read_policy
 
-STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 60
+STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 120
 DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
-TABLES_IN_A_ROUND = 4
-ERRATIC, OTHER_TASTES = "erratic", "other tastes"  # the kinds of earlier self that may sit at one
-RIVALS_SKILL = 0.35, 0.8  # of an erratic one: low enough to go anywhere, and high enough to punish a mistake
+TABLES_IN_A_ROUND = 4  # every second one of which, among rivals, has an earlier self in it
+LONGEST_OPENING = 0.7  # of a random game's turns: where no chance varies the positions, random openings do
+RIVALS_SKILL = 0.35, 0.8  # of that self: erratic enough to go anywhere, and able enough to punish a mistake
 RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
 EPOCHS, EPOCHS_IMITATING = 3, 8
 CHECKING, FEWEST_IN_A_CHECK = 0.12, 40  # of a stage's games, played again to check on it
@@ -82,8 +82,7 @@ class _Run:
         self._seconds_a_game = seconds_a_game(
             replace(plan, chosen=(course.teacher or read_policy(plan.game, "random"),))
         )
-        # Where no die or deck varies the positions, a rival's mistakes have to.
-        self._rivals = ERRATIC, None, OTHER_TASTES, None if has_chance(self.executor, plan) else ERRATIC
+        self._has_chance = has_chance(self.executor, plan)
         self._turns_a_game, self._lessons, self.sign_of_progress = 0.0, 0, ""
         self.proven, self.idle_stages, self.improving = course.start, 0, False
 
@@ -100,8 +99,11 @@ class _Run:
         for place in range(count):
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
-            if has_rivals(plan) and self.selves and (kind := self._rivals[place % TABLES_IN_A_ROUND]):
-                seats[self.rng.integers(plan.seats)] = self._rival(plan, is_erratic=kind == ERRATIC)
+            if has_rivals(plan) and self.selves and place % 2 == 0:
+                seats[self.rng.integers(plan.seats)] = self._rival(plan, is_erratic=place % 4 == 0)
+            if has_rivals(plan) and not (self._has_chance or teacher or place % TABLES_IN_A_ROUND == 1):
+                opening = int(self.rng.uniform(0, LONGEST_OPENING * self._turns_a_game))
+                seats = [replace(spec, settings={**spec.settings, OPENING: opening}) for spec in seats]
             tables.append((replace(plan, chosen=tuple(seats)), self.round_games // count))
         return tables
 
@@ -110,7 +112,7 @@ class _Run:
         earlier = self.selves[self.rng.integers(len(self.selves) // 2, len(self.selves))]
         if not is_erratic:
             return learned_policy(plan.game, with_other_tastes(earlier, self.rng))
-        return replace(learned_policy(plan.game, earlier), settings={"skill": self.rng.uniform(*RIVALS_SKILL)})
+        return _at_skill(plan, earlier, self.rng.uniform(*RIVALS_SKILL))
 
     def play_round(self, player: Player, teacher: PolicySpec | None) -> list[Recording]:
         recordings = record(
@@ -172,9 +174,9 @@ class _Run:
         self.selves.append(latest)
         rose, plan = self.progress.end_stage(), self.course.plans[0]
         seed = self.executor.fresh_seed("check", len(self.selves))
-        lead = against(
-            self.executor, self.course.plans, latest, learned_policy(plan.game, self.proven), games, seed
-        ).lead
+        skill = 1.0 if self._has_chance else TRAINING_SKILL  # or the two would play one game again and again
+        new, old = (_at_skill(plan, each, skill) for each in (latest, self.proven))
+        lead = against(self.executor, self.course.plans, new, old, games, seed).lead
         margin = CLEAR * standard_error(lead)
         self.best = self.proven if lead.estimate < -margin else latest
         is_lost = not (self.progress.sees_wins or self.progress.always_wins)  # it has other signs of progress to try
@@ -183,6 +185,10 @@ class _Run:
             self.proven, self.idle_stages = self.best, 0
         elif lead.estimate + margin < NEGLIGIBLE * latest.schooling.payoff_scale and not is_lost:
             self.idle_stages += 1
+
+
+def _at_skill(plan: Plan, player: Player, skill: float) -> PolicySpec:
+    return replace(learned_policy(plan.game, player), settings={"skill": skill})
 
 
 def _play_stage(

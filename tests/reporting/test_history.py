@@ -81,4 +81,4 @@ def test_a_stored_night_with_a_story_and_a_diagnosis_still_opens():
     for chapter in (echo, market):
         since = history.changes_since(history.earlier_records([night], chapter), chapter)
         assert since == {"since": night["run"], "inputs": [], "flagged": []}
-    assert echo["verdicts"][0]["words"] in wording.markdown(night)
+    assert "Echo: Probably on aim for a family." in wording.markdown(night)

@@ -18,6 +18,7 @@ from sim.engines.compiled.wording import Moves
 from sim.engines.learned import (
     ADVISED,
     OF_A_MOVE,
+    OPENING,
     SMALL_WHOLES,
     Journal,
     Learned,
@@ -48,7 +49,7 @@ from sim.engines.network.player import Player
 from sim.engines.plan import Plan, PolicySpec
 from sim.kit._runtime.numba.compiling import kernel
 from sim.kit._runtime.numba.pointers import call, call_python, copy_bytes, reader_of
-from sim.kit.compiled.actions import MOST_CHOICES, Legal, act, first_of, kind_of, second_of
+from sim.kit.compiled.actions import MOST_CHOICES, Legal, act, first_of, kind_of, pick, second_of
 from sim.kit.compiled.game import Game
 from sim.kit.compiled.state import MOST_SEATS
 from sim.kit.compiled.streams import Rng, uniform
@@ -106,6 +107,7 @@ class Reading(Record):
     advisor_mode: Mode
     seat: int
     seats: int
+    opening: int  # turns that it plays at random
     records: bool
     sharpness: float
     payoff_scale: float
@@ -197,6 +199,8 @@ def think(view: int, legal: Legal, rng: Rng, mind: int) -> int:
         advice = call(reading.advisor, (view, legal, rng, mind + LEARNED_BYTES))
     if len(legal) == 1:
         return legal[0]
+    if reading.opening and header_at(lane_at(reading.lane).state).turn <= reading.opening:
+        return pick(rng, legal)
     decision = describe(reading, view, legal, advice)
     chosen = choose(network_at(reading.network), decision, reading.sharpness, uniform(rng))
     if reading.records:
@@ -331,6 +335,7 @@ class LearnedSeat:
         values |= {"lane": lane, "grow": id(self._grower), "advised": first - 1, "seat": seat, "records": spec.records}
         values |= {
             "seats": plan.seats,
+            "opening": spec.settings.get(OPENING, 0),
             "sharpness": sharpness_of(spec),
             "payoff_scale": spec.player.schooling.payoff_scale,
         }

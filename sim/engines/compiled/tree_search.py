@@ -15,11 +15,13 @@ from sim.kit.compiled.policy import Lookahead
 from sim.kit.compiled.state import TRUNCATED
 from sim.kit.compiled.streams import GAMMA, Word, below, branch, mix
 from sim.kit.compiled.tree import (
+    AS_BEFORE,
     LEFT,
     NONE,
     PAYOFF,
     PROVEN,
     REWARD,
+    UNADVISED,
     Tree,
     back_up,
     begin,
@@ -105,16 +107,18 @@ def _judge(spare: Lane, imagination: Imagination, tree: Tree, mover: int, offere
 @kernel
 def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> bool:
     """Walk down the tree, with the loop pausing at each decision, and then play on. True if it was judged instead."""
-    mode, judged = spare.seats[0].mode, False
+    mode, judged, once = spare.seats[0].mode, False, imagination.advises_once
     _set_modes(spare, Mode.BATCHED)
     while not play_on(spare):
         mover = spare.waiting_for
         offered = offer(spare, spare.seats[mover].denied)
         # The rollout policy is asked even where it has no choice, since it may keep notes.
-        advice = _advice(spare, mode, mover, offered) if imagination.advises else NONE
-        advised, place, key = _place_of(offered, advice), 0, _knowledge(spare, imagination, mover, offered)
+        advice = _advice(spare, mode, mover, offered) if imagination.advises and not once else NONE
+        place, key = 0, _knowledge(spare, imagination, mover, offered)
         if offered.count > 1:
-            place = choose(tree, mover, key, offered.count, advised)
+            place = choose(tree, mover, key, offered.count, AS_BEFORE if once else _place_of(offered, advice))
+        if place == UNADVISED:
+            place = choose(tree, mover, key, offered.count, _place_of(offered, _advice(spare, mode, mover, offered)))
         judged = place == LEFT and (imagination.judge | imagination.python_judge) != 0
         if judged:
             _judge(spare, imagination, tree, mover, offered)

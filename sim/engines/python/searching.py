@@ -7,7 +7,8 @@ from sim.engines.plan import PolicySpec
 from sim.engines.python.loop import Position, distinct
 from sim.engines.python.mistakes import ImaginedFault
 from sim.kit._runtime.interrupts import Stop
-from sim.kit.compiled.mcts import LEFT, PROVEN, SearchTree
+from sim.kit.compiled.mcts import SearchTree
+from sim.kit.compiled.tree import AS_BEFORE, LEFT, PROVEN, UNADVISED
 from sim.kit.python.streams import Stream, branch, key_of
 
 IMAGINED = key_of("imagined games")
@@ -83,7 +84,9 @@ class Searcher:
             if len(moves) > 1:
                 knows = kind.knowledge(game, seat)
                 key = keys.setdefault((seat, last.get(seat), knows, len(moves)), len(keys))
-                place = tree.choose(seat, key, len(moves), self._advice(position, seat, moves), certain)
+                place = tree.choose(seat, key, len(moves), AS_BEFORE, certain) if self._spec.advises_once else UNADVISED
+                if place == UNADVISED:
+                    place = tree.choose(seat, key, len(moves), self._advice(position, seat, moves), certain)
                 if place == PROVEN:
                     tree.back_up()
                     return

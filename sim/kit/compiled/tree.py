@@ -18,6 +18,8 @@ from sim.kit.declaring.records import Array, Long, Record, array, dtype_of
 NONE = -1
 LEFT, PROVEN = -1, -2
 """What `choose` gives where the simulation leaves the tree, and where its result is known without playing on."""
+AS_BEFORE, UNADVISED = -2, -3
+"""As `advised`, the advice that the node was last given; and what `choose` then gives if it has had none."""
 
 PAYOFF, REWARD, PACE = 0, 1, 2
 """The measures of a result. Each only parts actions that those before it do not.
@@ -47,6 +49,7 @@ class Node(Record):
     key: Word
     mover: int
     count: int
+    advised: int
     first: int  # its first edge; NONE until its second visit
     visits: int
     proof: int  # the simulation whose result best play leads to, counting from 1; 0 while that is unknown
@@ -140,7 +143,7 @@ def result(tree: Tree, simulation: int, seat: int) -> Value:
 def _add_node(tree: Tree, key: Word, mover: int, count: int) -> None:
     clear_bytes(tree.nodes + tree.node_count * NODE_BYTES, NODE_BYTES)
     node = _node(tree, tree.node_count)
-    node.key, node.mover, node.count, node.first = key, mover, count, NONE
+    node.key, node.mover, node.count, node.first, node.advised = key, mover, count, NONE, AS_BEFORE
     tree.node_count += 1
 
 
@@ -244,7 +247,7 @@ def _find(tree: Tree, key: Word, mover: int, count: int) -> int:
 
 @kernel
 def choose(tree: Tree, mover: int, key: Word, count: int, advised: int) -> int:
-    """The place to play at a later decision of a simulation, or LEFT, or PROVEN."""
+    """The place to play at a later decision of a simulation, or LEFT, PROVEN or UNADVISED."""
     number = NONE if tree.left or tree.depth == MOST_DEPTH else _find(tree, branch(key, mover + 1), mover, count)
     if number == NONE or (_node(tree, number).first == NONE and tree.edge_count + count > tree.edge_room):
         tree.left = True
@@ -253,9 +256,13 @@ def choose(tree: Tree, mover: int, key: Word, count: int, advised: int) -> int:
     if node.proof:
         tree.known = node.proof
         return PROVEN
+    if advised != AS_BEFORE:
+        node.advised = advised
+    elif node.advised == AS_BEFORE:
+        return UNADVISED
     if node.first == NONE:
         _expand(tree, node)
-    place = _select(tree, node, advised, False)
+    place = _select(tree, node, node.advised, False)
     tree.path_nodes[tree.depth], tree.path_places[tree.depth] = number, place
     tree.depth += 1
     tree.known = _edge(tree, node, place).proof

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.engines.learned import ADVISED, Journal, Memory, features_of_settings, named_number, sharpness_of
+from sim.engines.learned import ADVISED, OPENING, Journal, Memory, features_of_settings, named_number, sharpness_of
 from sim.engines.network.layers import (
     DECISION_BYTES,
     ENTRY_BYTES,
@@ -155,7 +155,7 @@ class Thinker:
 
     def __init__(self, plan: Plan, spec: PolicySpec, seat: int) -> None:
         assert spec.player
-        self._seat, self.game = seat, 0
+        self._seat, self.game, self._opening = seat, 0, spec.settings.get(OPENING, 0)
         self._lots = [Lots(each) for each in range(plan.seats)]
         self._vocabulary = vocabulary = _vocabulary_for(plan, spec.player)
         self._memory, self._desk = Memory(spec.player), np.zeros(1, dtype_of(Desk))
@@ -172,6 +172,8 @@ class Thinker:
     def __call__(self, position: Position, legal: tuple[Any, ...], luck: Stream, advice: Any = None) -> Any:
         if len(legal) == 1 or len(moves := distinct(legal)) == 1:
             return legal[0]
+        if position.game.turn <= self._opening:
+            return moves[luck.below(len(moves))]
         advised = moves.index(advice) if advice is not None and advice in moves else UNKNOWN
         return moves[self._ask(position, self._seat, moves, advised, luck.uniform())]
 
