@@ -1,7 +1,7 @@
 """The weights as they are trained, and the features that they have come to know."""
 
 import collections
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from sim.engines.network.layers import (
     FIRST_FEATURE,
     HALF,
     HIDDEN_BIAS,
+    LIKING,
     OPTION_BYTES,
     QUERY_BIAS,
     UNKNOWN,
@@ -35,6 +36,7 @@ COMMON = 0.03  # the share of positions that must have a feature for it to be ce
 # The lambdas of generalised advantages. A move is judged by what follows soon, since later luck would drown it.
 MOVE_FADING, VALUE_FADING = 0.75, 0.9
 TASTES = 0.7  # the standard deviation of the factors that `with_other_tastes` draws
+FAVOURED = 30.0  # what is added to the score of a move that `keeping_to` keeps
 FEW_FEATURES = 6  # a position with no more than these learns at the full rate
 
 
@@ -63,6 +65,13 @@ def with_other_tastes(player: Player, rng: np.random.Generator) -> Player:
     """It cares more or less for each feature of a move, and so follows another strategy from start to end."""
     weights, rows = player.weights.copy(), np.flatnonzero([name.startswith(OF_A_MOVE) for name in player.names])
     weights[FIRST_FEATURE + rows] *= rng.normal(1, TASTES, (len(rows), 1)).astype(np.float32)
+    return Player(player.names, player.scaling, weights, player.schooling)
+
+
+def keeping_to(player: Player, moves: Collection[str]) -> Player:
+    """It makes no other move while one of these is on offer. They are named as features."""
+    weights = player.weights.copy()
+    weights[FIRST_FEATURE + np.flatnonzero([name in moves for name in player.names]), LIKING] = FAVOURED
     return Player(player.names, player.scaling, weights, player.schooling)
 
 

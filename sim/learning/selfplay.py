@@ -1,5 +1,6 @@
 """Games that a player records, and what each of its decisions came to."""
 
+import collections
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -79,3 +80,15 @@ def has_chance(executor: Executor, plan: Plan) -> bool:
     at_random = replace(plan, chosen=(read_policy(plan.game, "random"),))
     work = Work((at_random,), executor.seed, GAMES_TO_SEEK_CHANCE, _sources, fresh=(FreshChance(),))
     return bool(executor.totals([work])[0])
+
+
+def commonest_moves(journals: Sequence[Journal], share: float) -> set[str]:
+    """The fewest moves that make up a share of the choices, named as features. Two at least, since one is no choice."""
+    counts = collections.Counter[str]()
+    for journal in journals:
+        decisions = journal.decisions
+        starts = decisions["entries"] + journal.options["end"][decisions["options"] + decisions["chosen"]]
+        counts.update(map(journal.names.__getitem__, journal.entries["code"][starts + 1].tolist()))
+    moves = sorted(counts, key=lambda move: (-counts[move], move))
+    enough = 1 + int(np.searchsorted(np.cumsum([counts[move] for move in moves]), share * counts.total()))
+    return set(moves[: max(2, enough)])

@@ -9,16 +9,16 @@ import numpy as np
 from sim.analysis.core.contests import has_rivals
 from sim.analysis.core.differences import standard_error
 from sim.engines.choosing import is_stepped
-from sim.engines.learned import OPENING, TRAINING_SKILL
+from sim.engines.learned import OPENING, TRAINING_SKILL, Journal
 from sim.engines.network.player import Player
 from sim.engines.plan import Plan, PolicySpec
 from sim.execution.executor import Executor
 from sim.execution.job import as_one_job
 from sim.execution.sizing import seconds_a_game
 from sim.kit.errors import InputError
-from sim.learning.model import Model, with_other_tastes
+from sim.learning.model import Model, keeping_to, with_other_tastes
 from sim.learning.progress import Progress
-from sim.learning.selfplay import Recording, has_chance, record, recorded
+from sim.learning.selfplay import Recording, commonest_moves, has_chance, record, recorded
 from sim.learning.trials import against
 from sim.scenario.policies import learned_policy, read_policy
 
@@ -26,7 +26,8 @@ STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 120
 DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
 TABLES_IN_A_ROUND = 4  # every second one of which, among rivals, has an earlier self in it
 LONGEST_OPENING = 0.7  # of a random game's turns: where no chance varies the positions, random openings do
-RIVALS_SKILL = 0.35, 0.8  # of that self: erratic enough to go anywhere, and able enough to punish a mistake
+PLAIN_RIVALS = 2 / 3  # the share of those that keep to the commonest moves; the rest have other tastes
+PLAIN_CHOICES = 0.7, 0.95  # the share of all choices that those moves make up
 RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
 EPOCHS, EPOCHS_IMITATING = 3, 8
 CHECKING, FEWEST_IN_A_CHECK = 0.12, 40  # of a stage's games, played again to check on it
@@ -82,6 +83,7 @@ class _Run:
         self._seconds_a_game = seconds_a_game(
             replace(plan, chosen=(course.teacher or read_policy(plan.game, "random"),))
         )
+        self._journals: list[Journal] = []  # of the latest round
         self._has_chance = has_chance(self.executor, plan)
         self._turns_a_game, self._lessons, self.sign_of_progress = 0.0, 0, ""
         self.proven, self.idle_stages, self.improving = course.start, 0, False
@@ -100,25 +102,25 @@ class _Run:
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
             if has_rivals(plan) and self.selves and place % 2 == 0:
-                seats[self.rng.integers(plan.seats)] = self._rival(plan, is_erratic=place % 4 == 0)
+                seats[self.rng.integers(plan.seats)] = learned_policy(plan.game, self._rival())
             if has_rivals(plan) and not (self._has_chance or teacher or place % TABLES_IN_A_ROUND == 1):
                 opening = int(self.rng.uniform(0, LONGEST_OPENING * self._turns_a_game))
                 seats = [replace(spec, settings={**spec.settings, OPENING: opening}) for spec in seats]
             tables.append((replace(plan, chosen=tuple(seats)), self.round_games // count))
         return tables
 
-    def _rival(self, plan: Plan, is_erratic: bool) -> PolicySpec:
+    def _rival(self) -> Player:
         """An earlier self that plays otherwise. Self-play narrows to a few lines, and forgets how to meet others."""
         earlier = self.selves[self.rng.integers(len(self.selves) // 2, len(self.selves))]
-        if not is_erratic:
-            return learned_policy(plan.game, with_other_tastes(earlier, self.rng))
-        return _at_skill(plan, earlier, self.rng.uniform(*RIVALS_SKILL))
+        if self.rng.random() < PLAIN_RIVALS:
+            return keeping_to(earlier, commonest_moves(self._journals, self.rng.uniform(*PLAIN_CHOICES)))
+        return with_other_tastes(earlier, self.rng)
 
     def play_round(self, player: Player, teacher: PolicySpec | None) -> list[Recording]:
         recordings = record(
             self.executor, self._tables(player, teacher), self.executor.fresh_seed("round", self.rounds)
         )
-        journals = [journal for each in recordings for journal in each.journals]
+        journals = self._journals = [journal for each in recordings for journal in each.journals]
         games, turns = sum(len(each.turns) for each in recordings), sum(int(each.turns.sum()) for each in recordings)
         decisions, entries = sum(len(each.decisions) for each in journals), sum(len(each.entries) for each in journals)
         if not decisions and not self.rounds:
@@ -156,11 +158,12 @@ class _Run:
             self.model.admit(journals)
         scale, left = self.model.player.schooling.payoff_scale, left * self.course.pace
         shaping = SHAPING * max(0.0, 1.25 * left - 0.25) if self.progress.sees_wins else 1.0
+        # It mostly beats an earlier self, so there the payoff teaches little, and progress counts until nearly the end.
+        lasting = max(shaping, SHAPING * min(1.0, 10 * left - 0.5))
         experience, lines = [], 0
         for each in recordings:
-            experience += each.experience(
-                each.payoffs / scale + shaping * self.progress.reward(each.signs), scale, lines
-            )
+            progress = (shaping if each.is_self_play else lasting) * self.progress.reward(each.signs)
+            experience += each.experience(each.payoffs / scale + progress, scale, lines)
             lines += len(each.turns)
         rate, epochs = (RATE, EPOCHS_IMITATING) if imitates else (RATE * (0.05 + left), EPOCHS)
         self.model.learn(experience, rate, ENTROPY * (0.1 + left), epochs, imitates=imitates)
@@ -174,8 +177,8 @@ class _Run:
         self.selves.append(latest)
         rose, plan = self.progress.end_stage(), self.course.plans[0]
         seed = self.executor.fresh_seed("check", len(self.selves))
-        skill = 1.0 if self._has_chance else TRAINING_SKILL  # or the two would play one game again and again
-        new, old = (_at_skill(plan, each, skill) for each in (latest, self.proven))
+        skill = {"skill": 1.0 if self._has_chance else TRAINING_SKILL}  # or they would play one game again and again
+        new, old = (replace(learned_policy(plan.game, each), settings=skill) for each in (latest, self.proven))
         lead = against(self.executor, self.course.plans, new, old, games, seed).lead
         margin = CLEAR * standard_error(lead)
         self.best = self.proven if lead.estimate < -margin else latest
@@ -185,10 +188,6 @@ class _Run:
             self.proven, self.idle_stages = self.best, 0
         elif lead.estimate + margin < NEGLIGIBLE * latest.schooling.payoff_scale and not is_lost:
             self.idle_stages += 1
-
-
-def _at_skill(plan: Plan, player: Player, skill: float) -> PolicySpec:
-    return replace(learned_policy(plan.game, player), settings={"skill": skill})
 
 
 def _play_stage(

@@ -19,6 +19,7 @@ HALF, WIDTH, LANES = 64, 128, 16
 # The rows of weights: one for each hidden unit that scores moves, two of biases, the values, and then the features.
 HIDDEN_BIAS, QUERY_BIAS, VALUES = HALF, HALF + 1, HALF + 2
 FIRST_FEATURE = VALUES + 1 + MOST_SEATS  # the training reward, then each seat's payoff from the viewer's on
+LIKING = HALF  # in the row of a whole move, what is added to its score. Only a rival in training has one
 UNKNOWN = -1
 SOFT_LIMIT = 6.0  # times its usual size, that no input goes beyond
 
@@ -210,6 +211,9 @@ def weigh_moves(network: Network, decision: Decision, sharpness: float) -> None:
         _sum_half(move.active, network.weights, decision, place + 1)
         _activate(move.active, query)
         move.score = dot(move.active, query, network.scratch)
+        whole = read(decision, entries_of(decision, place + 1)[0] + 1)[0]  # the entry after that of its kind
+        if whole != UNKNOWN:
+            move.score += row(network.weights, whole).of[LIKING]
         best = max(best, move.score)
     for place in range(decision.count):
         move = scored(network, place)
