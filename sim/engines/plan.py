@@ -90,8 +90,8 @@ class PolicySpec:
         return getattr(self.target, "__module__", "") == "sim.engines.learned"
 
     @property
-    def advises_once(self) -> bool:
-        """Whether a search keeps each node's advice. A learned player is slow to ask, and has no notes to keep."""
+    def advises_root_only(self) -> bool:
+        """Whether a search with a judge asks for no advice within its tree, where a learned player is too slow."""
         return bool(self.judge and self.rollout and self.rollout.player and not self.rollout.advisor)
 
     def takes(self, name: str) -> bool:

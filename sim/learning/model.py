@@ -36,6 +36,7 @@ COMMON = 0.03  # the share of positions that must have a feature for it to be ce
 # The lambdas of generalised advantages. A move is judged by what follows soon, since later luck would drown it.
 MOVE_FADING, VALUE_FADING = 0.75, 0.9
 TASTES = 0.7  # the standard deviation of the factors that `with_other_tastes` draws
+AVERAGED = 1 / 16  # about the share of the lessons so far that `Model.steady` is an average of
 FAVOURED = 30.0  # what is added to the score of a move that `keeping_to` keeps
 FEW_FEATURES = 6  # a position with no more than these learns at the full rate
 
@@ -82,6 +83,13 @@ class Model:
         self.player, self._rng, self._barrier = player, rng, BARRIER * bool(player.names)
         self._moments = np.zeros((3, *player.weights.shape), np.float32)
         self._paces = np.zeros(len(player.weights), dtype_of(Pace))
+        self._average, self._lessons = player.weights, 0
+
+    @property
+    def steady(self) -> Player:
+        """The player with its recent weights averaged, which has less of the latest games' luck in it."""
+        weights = np.concatenate([self._average, self.player.weights[len(self._average) :]])
+        return Player(self.player.names, self.player.scaling, weights, self.player.schooling)
 
     def admit(self, journals: Sequence[Journal]) -> None:
         """Take in the features that are new. One that every position has, always alike, says nothing yet."""
@@ -163,7 +171,9 @@ class Model:
         lost = player.weights[of_positions] * np.float32(DECAY * rate * (of_positions.sum() > 4 * FEW_FEATURES))
         player.weights[of_positions] -= lost
         player.weights[HIDDEN_BIAS] += (self._paces["centre"][of_positions, None] * lost).sum(axis=0)
-        self.player = player
+        self.player, self._lessons = player, self._lessons + 1
+        before = self.steady.weights
+        self._average = before + np.float32(min(1, 1 / (AVERAGED * self._lessons))) * (player.weights - before)
 
 
 def _features_by_code(player: Player, journal: Journal) -> Any:

@@ -29,6 +29,7 @@ LONGEST_OPENING = 0.7  # of a random game's turns: where no chance varies the po
 PLAIN_RIVALS = 2 / 3  # the share of those that keep to the commonest moves; the rest have other tastes
 PLAIN_CHOICES = 0.7, 0.95  # the share of all choices that those moves make up
 RATE, ENTROPY, SHAPING = 0.003, 0.03, 0.6  # at the start; each falls to the end
+LESSONS_AT_FULL_RATE = 200  # after which more games are best spent on averaging out luck
 EPOCHS, EPOCHS_IMITATING = 3, 8
 CHECKING, FEWEST_IN_A_CHECK = 0.12, 40  # of a stage's games, played again to check on it
 NEGLIGIBLE = 0.2  # a lead, in standard deviations of the payoff
@@ -166,6 +167,7 @@ class _Run:
             experience += each.experience(each.payoffs / scale + progress, scale, lines)
             lines += len(each.turns)
         rate, epochs = (RATE, EPOCHS_IMITATING) if imitates else (RATE * (0.05 + left), EPOCHS)
+        rate /= max(1.0, self._lessons / LESSONS_AT_FULL_RATE)
         self.model.learn(experience, rate, ENTROPY * (0.1 + left), epochs, imitates=imitates)
 
     def check(self, games: int) -> None:
@@ -173,7 +175,7 @@ class _Run:
 
         The latest is the best unless it is clearly worse, since later is usually better and these games are few.
         """
-        latest = self.model.player.with_schooling(games=self.course.start.schooling.games + self.games)
+        latest = self.model.steady.with_schooling(games=self.course.start.schooling.games + self.games)
         self.selves.append(latest)
         rose, plan = self.progress.end_stage(), self.course.plans[0]
         seed = self.executor.fresh_seed("check", len(self.selves))

@@ -13,8 +13,7 @@ from sim.engines.columns import Batch, ColumnSpec
 from sim.engines.compiled import payoffs
 from sim.engines.standings import Standings
 from sim.kit._runtime.interrupts import Cancelled, Stop
-from sim.kit.compiled.mcts import SearchTree
-from sim.kit.compiled.tree import LEFT, PROVEN
+from sim.kit.compiled.mcts import LEFT, PROVEN, SearchTree
 from sim.kit.declaring.records import dtype_of
 from sim.scenario.scenario import plan_of
 from tests.support import FIXTURES, PAIRS, PIG, assert_share

@@ -19,7 +19,7 @@ class Imagination(Record):
     scoring: Scoring
     tree: Long  # for `mcts`
     advises: bool  # whether the rollout policy's choice says anything
-    advises_once: bool  # `PolicySpec.advises_once`
+    root_only: bool  # `PolicySpec.advises_root_only`
     # What scores a position in place of a rollout: `features.judge` with each seat's reading, or a Python function.
     judge: Long
     readings: Long

@@ -167,7 +167,7 @@ class Lanes:
         if mind_of(thinker) is Mcts:
             self._kept.append(tree := SearchTree(len(policies), thinker.settings))
             imagination["tree"], imagination["advises"] = tree.address, rollout.target is not random
-            imagination["advises_once"] = thinker.advises_once
+            imagination["root_only"] = thinker.advises_root_only
         if thinker.judge:
             self._seat_judge(thinker.judge, spare, imagination)
         self._kept += [spare, scores, imagination]

@@ -15,13 +15,11 @@ from sim.kit.compiled.policy import Lookahead
 from sim.kit.compiled.state import TRUNCATED
 from sim.kit.compiled.streams import GAMMA, Word, below, branch, mix
 from sim.kit.compiled.tree import (
-    AS_BEFORE,
     LEFT,
     NONE,
     PAYOFF,
     PROVEN,
     REWARD,
-    UNADVISED,
     Tree,
     back_up,
     begin,
@@ -107,18 +105,16 @@ def _judge(spare: Lane, imagination: Imagination, tree: Tree, mover: int, offere
 @kernel
 def _simulate(spare: Lane, imagination: Imagination, tree: Tree) -> bool:
     """Walk down the tree, with the loop pausing at each decision, and then play on. True if it was judged instead."""
-    mode, judged, once = spare.seats[0].mode, False, imagination.advises_once
+    mode, judged = spare.seats[0].mode, False
     _set_modes(spare, Mode.BATCHED)
     while not play_on(spare):
         mover = spare.waiting_for
         offered = offer(spare, spare.seats[mover].denied)
         # The rollout policy is asked even where it has no choice, since it may keep notes.
-        advice = _advice(spare, mode, mover, offered) if imagination.advises and not once else NONE
-        place, key = 0, _knowledge(spare, imagination, mover, offered)
+        advice = _advice(spare, mode, mover, offered) if imagination.advises and not imagination.root_only else NONE
+        advised, place, key = _place_of(offered, advice), 0, _knowledge(spare, imagination, mover, offered)
         if offered.count > 1:
-            place = choose(tree, mover, key, offered.count, AS_BEFORE if once else _place_of(offered, advice))
-        if place == UNADVISED:
-            place = choose(tree, mover, key, offered.count, _place_of(offered, _advice(spare, mode, mover, offered)))
+            place = choose(tree, mover, key, offered.count, advised)
         judged = place == LEFT and (imagination.judge | imagination.python_judge) != 0
         if judged:
             _judge(spare, imagination, tree, mover, offered)
@@ -153,7 +149,9 @@ def search_tree(ahead: Lookahead) -> int:
     """The action that `mcts` plays."""
     real, imagination = lane_at(ahead.lane), imagination_at(ahead.imagination)
     spare, tree, me = lane_at(imagination.lane), tree_at(imagination.tree), header_at(real.state).seat
-    advice = suggest(ahead) if imagination.advises else NONE
+    # Advice guards a judge against noise. With no chance and no secrets there is none, and it would only hinder.
+    is_needless = imagination.root_only and not (real.machine.streams or real.machine.redraw)
+    advice = suggest(ahead) if imagination.advises and not is_needless else NONE
     offered = offer(real, real.seats[me].denied)
     if offered.count == 1:
         return offered.actions[0]

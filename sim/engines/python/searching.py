@@ -7,8 +7,7 @@ from sim.engines.plan import PolicySpec
 from sim.engines.python.loop import Position, distinct
 from sim.engines.python.mistakes import ImaginedFault
 from sim.kit._runtime.interrupts import Stop
-from sim.kit.compiled.mcts import SearchTree
-from sim.kit.compiled.tree import AS_BEFORE, LEFT, PROVEN, UNADVISED
+from sim.kit.compiled.mcts import LEFT, PROVEN, SearchTree
 from sim.kit.python.streams import Stream, branch, key_of
 
 IMAGINED = key_of("imagined games")
@@ -47,6 +46,8 @@ class Searcher:
         try:
             twin = self._imagine(position, salt)
             advised = self._advice(twin, self._seat, position.counterparts(self._seat, moves, twin))
+            if self._spec.advises_root_only and not (position.kind.hides(twin.game) or twin.game._context.streams):
+                advised = -1  # as in the compiled search, with no noise to guard against
             tree.begin(
                 self._seat, len(moves), advised, salt, position.kind.ceiling(position.game) if own_payoffs else 1
             )
@@ -84,9 +85,8 @@ class Searcher:
             if len(moves) > 1:
                 knows = kind.knowledge(game, seat)
                 key = keys.setdefault((seat, last.get(seat), knows, len(moves)), len(keys))
-                place = tree.choose(seat, key, len(moves), AS_BEFORE, certain) if self._spec.advises_once else UNADVISED
-                if place == UNADVISED:
-                    place = tree.choose(seat, key, len(moves), self._advice(position, seat, moves), certain)
+                advised = -1 if self._spec.advises_root_only else self._advice(position, seat, moves)
+                place = tree.choose(seat, key, len(moves), advised, certain)
                 if place == PROVEN:
                     tree.back_up()
                     return

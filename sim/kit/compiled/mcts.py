@@ -13,6 +13,8 @@ from sim.kit.compiled.actions import MOST_CHOICES, Legal
 from sim.kit.compiled.policy import Lookahead, parameter
 from sim.kit.compiled.streams import Rng
 from sim.kit.compiled.tree import (
+    LEFT,
+    PROVEN,
     back_up,
     begin,
     best_place,
@@ -24,6 +26,8 @@ from sim.kit.compiled.tree import (
 from sim.kit.declaring.dials import Dial, Number, Whole
 from sim.kit.declaring.records import Record, dtype_of, fields_of
 from sim.kit.declaring.sources import YOURS
+
+__all__ = ["LEFT", "PARAMETERS", "PROVEN", "Mcts", "SearchTree", "mcts"]
 
 EDGES_A_SIMULATION = 16  # on average; once they are used up, the tree grows no deeper
 
@@ -91,7 +95,7 @@ class SearchTree:
         return None if place == tree.NONE else (place, int(self._world[0]))
 
     def choose(self, mover: int, key: int, count: int, advised: int, certain: bool) -> int:
-        """The place to play at a later decision, or LEFT, PROVEN or UNADVISED. `key` names what the mover knows."""
+        """The place to play at a later decision, or LEFT, or PROVEN. `key` names what the mover knows."""
         self._certain = certain
         return _choose(self.address, mover, key, count, advised)
 

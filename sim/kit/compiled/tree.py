@@ -18,8 +18,6 @@ from sim.kit.declaring.records import Array, Long, Record, array, dtype_of
 NONE = -1
 LEFT, PROVEN = -1, -2
 """What `choose` gives where the simulation leaves the tree, and where its result is known without playing on."""
-AS_BEFORE, UNADVISED = -2, -3
-"""As `advised`, the advice that the node was last given; and what `choose` then gives if it has had none."""
 
 PAYOFF, REWARD, PACE = 0, 1, 2
 """The measures of a result. Each only parts actions that those before it do not.
@@ -49,7 +47,6 @@ class Node(Record):
     key: Word
     mover: int
     count: int
-    advised: int
     first: int  # its first edge; NONE until its second visit
     visits: int
     proof: int  # the simulation whose result best play leads to, counting from 1; 0 while that is unknown
@@ -143,7 +140,7 @@ def result(tree: Tree, simulation: int, seat: int) -> Value:
 def _add_node(tree: Tree, key: Word, mover: int, count: int) -> None:
     clear_bytes(tree.nodes + tree.node_count * NODE_BYTES, NODE_BYTES)
     node = _node(tree, tree.node_count)
-    node.key, node.mover, node.count, node.first, node.advised = key, mover, count, NONE, AS_BEFORE
+    node.key, node.mover, node.count, node.first = key, mover, count, NONE
     tree.node_count += 1
 
 
@@ -247,7 +244,7 @@ def _find(tree: Tree, key: Word, mover: int, count: int) -> int:
 
 @kernel
 def choose(tree: Tree, mover: int, key: Word, count: int, advised: int) -> int:
-    """The place to play at a later decision of a simulation, or LEFT, PROVEN or UNADVISED."""
+    """The place to play at a later decision of a simulation, or LEFT, or PROVEN."""
     number = NONE if tree.left or tree.depth == MOST_DEPTH else _find(tree, branch(key, mover + 1), mover, count)
     if number == NONE or (_node(tree, number).first == NONE and tree.edge_count + count > tree.edge_room):
         tree.left = True
@@ -256,13 +253,9 @@ def choose(tree: Tree, mover: int, key: Word, count: int, advised: int) -> int:
     if node.proof:
         tree.known = node.proof
         return PROVEN
-    if advised != AS_BEFORE:
-        node.advised = advised
-    elif node.advised == AS_BEFORE:
-        return UNADVISED
     if node.first == NONE:
         _expand(tree, node)
-    place = _select(tree, node, node.advised, False)
+    place = _select(tree, node, advised, False)
     tree.path_nodes[tree.depth], tree.path_places[tree.depth] = number, place
     tree.depth += 1
     tree.known = _edge(tree, node, place).proof
