@@ -2,6 +2,10 @@ import openpyxl
 import pytest
 
 import sim
+from sim.analysis.cards.components.verdicts import Line
+from sim.analysis.cards.price.scale import Scale
+from sim.analysis.cards.price.search import LIVE, Point, RowSearch
+from sim.kit.intervals import Estimate
 from tests.analysis import card_games as toys
 from tests.analysis import coverage_cards
 from tests.support import FIXTURES, boardsim
@@ -29,6 +33,13 @@ def test_bought_cards_that_are_too_cheap_and_too_dear_get_their_prices():
     table = prices(toys.Bazaar, toys.priced(C3=2, C1=6)).table
     assert (list(table["fair"]), list(table["low"]), list(table["high"])) == ([2, 3, 4, 5, 6],) * 3
     assert list(table.loc[["C3", "C1"], "verdict"]) == ["too strong", "never taken"]
+
+
+@pytest.mark.parametrize(("fair", "former", "expected"), [(10, 5, (6, 14)), (5, 10, (0, 9)), (5, 5, (0, 14))])
+def test_a_range_stops_short_of_the_price_that_was_given_up(fair, former, expected):
+    scale = Scale(None, "cost", ("A",), 0, (former,), 0, 14, 14)
+    search = RowSearch(lambda _: Point(LIVE, Estimate(0.0, -0.2, 0.2, 25)), scale, Line(0.0, 0.0, 0.03, 1), 1)
+    assert search.range_around(fair, former) == expected
 
 
 def test_a_column_that_is_no_cost_is_tried_both_ways():

@@ -132,7 +132,7 @@ class Pricing:
             if outcome not in (HOPELESS, UNPRICED, DEFERRED):
                 record["fair"] = scale.price(sheet[place])
             if "fair" in record and with_ranges:
-                low, high = self._search(sheet, place, latest, games).range_around(sheet[place])
+                low, high = self._search(sheet, place, latest, games).range_around(sheet[place], scale.now[place])
                 record |= {"low": scale.price(low), "high": scale.price(high)}
             records.append(record)
         if self._learns and sheet != scale.now:

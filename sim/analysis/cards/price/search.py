@@ -87,8 +87,11 @@ class RowSearch:
             return best, NEAREST
         return (other, KNIFE_EDGE) if state == DECLINED and self.at(best).state == LIVE else (start, HOPELESS)
 
-    def range_around(self, fair: int) -> tuple[int, int]:
-        """Up to the first price on each side at which the row is out of play, or clearly out of line."""
+    def range_around(self, fair: int, former: int) -> tuple[int, int]:
+        """Up to the first price on each side at which the row is out of play, or clearly out of line.
+
+        A `former` price that was given up is one of those, although the strides may not reach it.
+        """
 
         def end(way: int) -> int:
             steps, ticks = self._steps(fair, way, further=fair >= self.scale.most), fair
@@ -97,4 +100,5 @@ class RowSearch:
                     return ticks - way
             return max(ticks, self.scale.most) if way > 0 else min(fair, self.scale.least)
 
-        return end(-1), end(1)
+        low, high = end(-1), end(1)
+        return max(low, former + 1) if former < fair else low, min(high, former - 1) if former > fair else high
