@@ -119,10 +119,10 @@ class Pricing:
                 break
             sheet, latest = new, self._ranking(new, "confirm", number)
         games = min(self._executor.games, max(FEWEST_FOR_A_RANGE, math.ceil(FOR_A_RANGE * self._executor.games)))
-        records = []
+        records, habit = [], self._left_by_habit(sheet, latest)
         for place, name in enumerate(scale.names):
             is_judged = latest.rows.loc[name, "verdict"] in JUDGED
-            usual = DEFERRED if name in self._left_by_habit(sheet, latest) else KEPT if is_judged else UNPRICED
+            usual = DEFERRED if name in habit else KEPT if is_judged else UNPRICED
             outcome = outcomes.get(place, usual)
             if outcome == NEAREST and latest.rows.loc[name, "verdict"] == verdicts.IN_LINE:
                 outcome = MENDED
