@@ -67,6 +67,19 @@ def test_each_case_gives_its_right_cards_in_the_class_and_in_a_scenario(case, co
     assert said in table_from(CASES / case, "cards", Path()).default.reading
 
 
+def test_under_two_headings_a_row_with_a_blank_is_a_card(read):
+    rows = read("name,cost\nA,1\nB,\nC,3")
+    assert [tuple(row) for row in rows] == [("A", 1), ("B", 0), ("C", 3)]
+    assert "Only one cell is filled in row 3" in rows.reading
+
+
+@pytest.mark.parametrize(("name", "cost"), [("Mean", 2), ("All", 4)])
+def test_a_card_that_the_total_counts_stays_whatever_its_name(read, name, cost):
+    rows = read(f"name,cost\nA,1\nB,3\n{name},{cost}\nTotal,{4 + cost}")
+    assert [row.name for row in rows] == ["A", "B", name]
+    assert [row.name for row in read(f"name,cost\nA,1\nB,3\n{name},{cost}\nTotal,4")] == ["A", "B"]
+
+
 def test_cards_with_no_names_are_told_apart():
     assert list(map(str, cards_of(str(CASES / "no_name_column.csv"))))[:3] == [
         "1 + Jet + 0",

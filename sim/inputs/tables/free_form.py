@@ -84,13 +84,17 @@ def _one_table(sheet: Sheet) -> Sheet:
 
 
 def _without_sections(sheet: Sheet) -> Sheet:
-    """A row with one cell of text is a heading or a footnote, if all cards have a number or three cells."""
+    """A row with one cell of text is a heading or a footnote, if all cards have a number or three cells.
+
+    Under only two headings it could as well be a card with one blank, and stays.
+    """
     named = [place for place, heading in enumerate(sheet.header) if heading.strip()]
     filled = {number: [row[p] for p in named if not values.is_blank(row[p])] for number, row in sheet.rows}
     lone = [number for number, cells in filled.items() if len(cells) == 1 and not values.is_number(cells[0])]
     cards = sheet.without([*lone, *sheet.blank_rows(named)])
     always = [p for p in named if not cards.blank_rows([p]) and folded(sheet.header[p]) not in {"copies", *COUNTS}]
-    if len(lone) <= len(cards.rows) and (len(always) > 2 or any(kind_of(cards, p)[0] in (int, float) for p in always)):
+    is_full = len(always) > 2 or (len(named) > 2 and any(kind_of(cards, p)[0] in (int, float) for p in always))
+    if len(lone) <= len(cards.rows) and is_full:
         remark = "Left out as headings or notes: {}. For a card, fill in a second cell."
         return sheet.without(lone).doubting(remark, lone)
     remark = "Only one cell is filled in {}. Each counts as a card, so delete any heading or note."

@@ -72,9 +72,12 @@ def among_components(
     bare = [sum(bool(_label(cells[at])) for at in places.values()) <= 1 for _, cells in sheet.rows]
     marked, real, start = _marked(labels), np.ones(len(labels), bool), 0
     sure, likely, possible = [], [], []
+    # Rows that the first total counts are components, whatever they are called.
+    first = next((index for index, label in enumerate(labels) if label in TOTALS), 0)
+    counted = first if first > 1 and _sums_up(numbers[first], numbers[:first], copies=copies) else 0
     for index, ((number, cells), label, row) in enumerate(zip(sheet.rows, labels, numbers, strict=True)):
         labelled = marked[index] or (name in places and values.is_blank(cells[places[name]]))
-        if not labelled and 0 < index < len(labels) - 1:
+        if index < counted or (not labelled and 0 < index < len(labels) - 1):
             continue
         # It may sum up all the rows above, those since the last summary or, if there are none, those below.
         below = numbers[index + 1 :][~marked[index + 1 :]]
