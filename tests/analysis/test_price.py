@@ -128,5 +128,8 @@ def test_a_learned_player_is_trained_over_prices_and_raises_a_cheap_card(monkeyp
     found = prices(toys.Bazaar, toys.priced(C3=0, C1=9), policy="learned")
     assert found.table.loc["C1", ["verdict", "outcome"]].tolist() == ["never taken", "price it again"]
     assert 'leaves "C1", but may do so from habit' in str(found)
-    row = found.table.loc["C3"]
+    table = found.table
+    assert (table.verdict_after[table.outcome == "price it again"] == "never taken").all()
+    assert not (table.verdict_after[(table.outcome == "kept") & (table.verdict != "too strong")] == "never taken").any()
+    row = table.loc["C3"]
     assert (row.verdict, row.fair > 2) == ("too strong", True)

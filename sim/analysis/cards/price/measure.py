@@ -4,9 +4,8 @@ import contextlib
 import functools
 import math
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pandas as pd
 
@@ -40,6 +39,7 @@ FOR_A_RANGE, FEWEST_FOR_A_RANGE = 0.25, 100  # of `games`; and games
 SELDOM, OF_USUAL = 0.1, 0.25  # of seats that could take a row; or, if that is less, of the usual row's takers
 DEAF = 0.9  # of the share of offers taken at the lowest price, that are still taken at the highest
 UNPRICED, DEFERRED = "cannot be judged", "price it again"
+WITHOUT_A_PRICE = (HOPELESS, UNPRICED, DEFERRED)
 STRONG = (verdicts.STRONG, verdicts.STRONG_GROUP)
 WEAK = (verdicts.WEAK, verdicts.UNTAKEN, verdicts.NEVER)
 JUDGED = (*STRONG, verdicts.WEAK, verdicts.IN_LINE, verdicts.TOO_FEW, verdicts.UNTAKEN)
@@ -118,26 +118,14 @@ class Pricing:
             if (new := self._repriced(sheet, latest, outcomes)) == sheet:
                 break
             sheet, latest = new, self._ranking(new, "confirm", number)
-        games = min(self._executor.games, max(FEWEST_FOR_A_RANGE, math.ceil(FOR_A_RANGE * self._executor.games)))
-        records, habit = [], self._left_by_habit(sheet, latest)
-        for place, name in enumerate(scale.names):
-            is_judged = latest.rows.loc[name, "verdict"] in JUDGED
-            usual = DEFERRED if name in habit else KEPT if is_judged else UNPRICED
-            outcome = outcomes.get(place, usual)
-            if outcome == NEAREST and latest.rows.loc[name, "verdict"] == verdicts.IN_LINE:
-                outcome = MENDED
-            if outcome == MENDED and sheet[place] == scale.now[place]:
-                outcome = KEPT
-            record: dict[str, Any] = {"now": scale.price(scale.now[place]), "outcome": outcome}
-            if outcome not in (HOPELESS, UNPRICED, DEFERRED):
-                record["fair"] = scale.price(sheet[place])
-            if "fair" in record and with_ranges:
-                low, high = self._search(sheet, place, latest, games).range_around(sheet[place], scale.now[place])
-                record |= {"low": scale.price(low), "high": scale.price(high)}
-            records.append(record)
-        if self._learns and sheet != scale.now:
+        ranges = self._ranges(sheet, latest, outcomes) if with_ranges else {}
+        if self._learns and sheet != scale.now:  # after the ranges, which need the player that knows many prices
             self._executor.prepare([self._base, self._plan(sheet)])
             latest = self._ranking(sheet, "confirm", "trained on")
+        records = []
+        for place, outcome in enumerate(self._outcomes(sheet, latest, outcomes)):
+            fair = {} if outcome in WITHOUT_A_PRICE else {"fair": scale.price(sheet[place]), **ranges.get(place, {})}
+            records.append({"now": scale.price(scale.now[place]), "outcome": outcome, **fair})
         rows = pd.DataFrame(records, pd.Index(scale.names, name="name"), ["now", "fair", "low", "high", "outcome"])
         for ending, ranking in (("", before), ("_after", latest)):
             rows[f"verdict{ending}"], rows[f"worth{ending}"] = ranking.rows["verdict"], ranking.rows["in_play"]
@@ -145,6 +133,25 @@ class Pricing:
         for place, tried, _ in self._points:
             dearest[scale.names[place]] = max(dearest[scale.names[place]], tried[place])
         return Prices(scale, rows, before, latest, self._ignored(), dearest)
+
+    def _outcomes(self, sheet: Sheet, ranking: RowRanking, searched: dict[int, str]) -> Iterator[str]:
+        """Each row's, from its search if it had one, and from the ranking of the new sheet."""
+        habit = self._left_by_habit(sheet, ranking)
+        for place, name in enumerate(self._scale.names):
+            verdict = ranking.rows.loc[name, "verdict"]
+            outcome = searched.get(place, DEFERRED if name in habit else KEPT if verdict in JUDGED else UNPRICED)
+            if outcome == NEAREST and verdict == verdicts.IN_LINE:
+                outcome = MENDED
+            yield KEPT if outcome == MENDED and sheet[place] == self._scale.now[place] else outcome
+
+    def _ranges(self, sheet: Sheet, ranking: RowRanking, searched: dict[int, str]) -> dict[int, dict[str, float]]:
+        scale, ranges = self._scale, {}
+        games = min(self._executor.games, max(FEWEST_FOR_A_RANGE, math.ceil(FOR_A_RANGE * self._executor.games)))
+        for place, outcome in enumerate(self._outcomes(sheet, ranking, searched)):
+            if outcome not in WITHOUT_A_PRICE:
+                low, high = self._search(sheet, place, ranking, games).range_around(sheet[place], scale.now[place])
+                ranges[place] = {"low": scale.price(low), "high": scale.price(high)}
+        return ranges
 
     def _left_by_habit(self, sheet: Sheet, ranking: RowRanking) -> list[str]:
         """The rows that a learned player leaves on a new sheet. Brief training seldom finds a use that it never had."""
