@@ -83,7 +83,7 @@ class Model:
         self.player, self._rng, self._barrier = player, rng, BARRIER * bool(player.names)
         self._moments = np.zeros((3, *player.weights.shape), np.float32)
         self._paces = np.zeros(len(player.weights), dtype_of(Pace))
-        self._average, self._lessons = player.weights, 0
+        self._average, self.lessons = player.weights, 0
 
     @property
     def steady(self) -> Player:
@@ -171,9 +171,9 @@ class Model:
         lost = player.weights[of_positions] * np.float32(DECAY * rate * (of_positions.sum() > 4 * FEW_FEATURES))
         player.weights[of_positions] -= lost
         player.weights[HIDDEN_BIAS] += (self._paces["centre"][of_positions, None] * lost).sum(axis=0)
-        self.player, self._lessons = player, self._lessons + 1
+        self.player, self.lessons = player, self.lessons + 1
         before = self.steady.weights
-        self._average = before + np.float32(min(1, 1 / (AVERAGED * self._lessons))) * (player.weights - before)
+        self._average = before + np.float32(min(1, 1 / (AVERAGED * self.lessons))) * (player.weights - before)
 
 
 def _features_by_code(player: Player, journal: Journal) -> Any:

@@ -23,7 +23,7 @@ from sim.scenario.policies import learned_policy, read_policies
 from sim.scenario.user_code import package_digest
 
 SEED = 0  # the same rules give the same player, whatever the seed of the analysis
-BRIEFLY, BRIEF_STAGES = 0.25, 3  # of a whole course
+BRIEFLY, BRIEF_STAGES = 1 / 7, 3  # of a whole course
 MOST_KEPT = 64
 LEARNER = ("sim.learning", "sim.engines.network", "sim.engines.python.learned", "sim.engines.compiled.features")
 

@@ -22,7 +22,7 @@ from sim.learning.trials import Standing, against
 from sim.scenario.policies import learned_policy, read_policy
 from sim.scenario.registry import named_policies, policies_of
 
-SECONDS = 85.0  # as `sizing` estimates them, for a default course
+SECONDS = 150.0  # as `sizing` estimates them, for a default course
 KEEPING_PACE = 0.5  # for a player that has something to lose
 TRIAL_SECONDS, FEWEST_IN_A_TRIAL, MOST_IN_A_TRIAL, IN_HASTE = 4.0, 200, 20_000, 40
 

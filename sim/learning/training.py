@@ -1,7 +1,7 @@
 """Self-play in rounds, with a check after each stage that keeps the best self and stops when nothing improves."""
 
+import contextlib
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,11 +18,11 @@ from sim.execution.sizing import seconds_a_game
 from sim.kit.errors import InputError
 from sim.learning.model import Model, keeping_to, with_other_tastes
 from sim.learning.progress import Progress
-from sim.learning.selfplay import Recording, commonest_moves, has_chance, record, recorded
+from sim.learning.selfplay import Recording, Recordings, commonest_moves, has_chance, record, recorded
 from sim.learning.trials import against
 from sim.scenario.policies import learned_policy, read_policy
 
-STAGES, MOST_ROUNDS_IN_A_STAGE = 10, 120
+STAGES = 10
 DECISIONS_IN_A_ROUND, FEWEST_GAMES_IN_A_ROUND, MOST_GAMES_IN_A_ROUND = 2048, 16, 2048
 TABLES_IN_A_ROUND = 4  # every second one of which, among rivals, has an earlier self in it
 LONGEST_OPENING = 0.7  # of a random game's turns: where no chance varies the positions, random openings do
@@ -37,6 +37,7 @@ PATIENCE = 2  # stages that are shown to gain no more than that, after which eac
 CLEAR = 1.5  # standard errors
 # Seconds of one core, to size a default run without a clock.
 A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 20e-6, 0.08e-6, 25e-6, 0.16e-6
+A_ROUND = 0.06  # at least, however quick the game
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Trained:
 class _Run:
     course: Course
     executor: Executor
-    games: int = 0
+    games: int = 0  # these two count a round when it is begun
     rounds: int = 0
     spent: float = 0.0  # seconds, as estimated
     selves: list[Player] = field(default_factory=list)
@@ -80,13 +81,13 @@ class _Run:
         self.rng = np.random.default_rng(self.executor.fresh_seed("learning"))
         self.model = Model(course.start, np.random.default_rng(self.executor.fresh_seed("weights")))
         self.progress, self.best = Progress(plan, course.progress), course.start
-        self.round_games = min(FEWEST_GAMES_IN_A_ROUND, course.games or FEWEST_GAMES_IN_A_ROUND)
+        self.round_games = FEWEST_GAMES_IN_A_ROUND
         self._seconds_a_game = seconds_a_game(
             replace(plan, chosen=(course.teacher or read_policy(plan.game, "random"),))
         )
         self._journals: list[Journal] = []  # of the latest round
         self._has_chance = has_chance(self.executor, plan)
-        self._turns_a_game, self._lessons, self.sign_of_progress = 0.0, 0, ""
+        self._turns_a_game, self.games_played, self.sign_of_progress = 0.0, 0, ""
         self.proven, self.idle_stages, self.improving = course.start, 0, False
 
     @property
@@ -94,11 +95,12 @@ class _Run:
         """The share of the course that is used up."""
         if self.course.games:
             return self.games / self.course.games
-        return max(self.spent / self.course.seconds, self.rounds / (MOST_ROUNDS_IN_A_STAGE * self.course.stages))
+        return max(self.spent, A_ROUND * self.rounds) / self.course.seconds
 
-    def _tables(self, player: Player, teacher: PolicySpec | None) -> list[tuple[Plan, int]]:
-        plans, tables = self.course.plans, []
-        count = min(self.round_games, max(TABLES_IN_A_ROUND, min(len(plans), 2 * TABLES_IN_A_ROUND)))
+    def begin_round(self, teacher: PolicySpec | None) -> Recordings:
+        plans, player, tables = self.course.plans, self.model.player, []
+        games = min(self.round_games, self.course.games - self.games) if self.course.games else self.round_games
+        count = min(games, max(TABLES_IN_A_ROUND, min(len(plans), 2 * TABLES_IN_A_ROUND)))
         for place in range(count):
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
@@ -107,8 +109,10 @@ class _Run:
             if has_rivals(plan) and not (self._has_chance or teacher or place % TABLES_IN_A_ROUND == 1):
                 opening = int(self.rng.uniform(0, LONGEST_OPENING * self._turns_a_game))
                 seats = [replace(spec, settings={**spec.settings, OPENING: opening}) for spec in seats]
-            tables.append((replace(plan, chosen=tuple(seats)), self.round_games // count))
-        return tables
+            tables.append((replace(plan, chosen=tuple(seats)), games // count))
+        seed = self.executor.fresh_seed("round", self.rounds)
+        self.games, self.rounds = self.games + games // count * count, self.rounds + 1
+        return record(self.executor, tables, seed)
 
     def _rival(self) -> Player:
         """An earlier self that plays otherwise. Self-play narrows to a few lines, and forgets how to meet others."""
@@ -117,14 +121,13 @@ class _Run:
             return keeping_to(earlier, commonest_moves(self._journals, self.rng.uniform(*PLAIN_CHOICES)))
         return with_other_tastes(earlier, self.rng)
 
-    def play_round(self, player: Player, teacher: PolicySpec | None) -> list[Recording]:
-        recordings = record(
-            self.executor, self._tables(player, teacher), self.executor.fresh_seed("round", self.rounds)
-        )
+    def finish_round(self, playing: Recordings) -> list[Recording]:
+        """Wait for its games, and size the rounds to come by them."""
+        recordings = [recording for _, recording in playing]
         journals = self._journals = [journal for each in recordings for journal in each.journals]
         games, turns = sum(len(each.turns) for each in recordings), sum(int(each.turns.sum()) for each in recordings)
         decisions, entries = sum(len(each.decisions) for each in journals), sum(len(each.entries) for each in journals)
-        if not decisions and not self.rounds:
+        if not decisions and not self.games_played:
             raise InputError(
                 f"No seat had a choice in {games} games of {self.course.plans[0].game.title}: nothing can be learned."
             )
@@ -133,15 +136,13 @@ class _Run:
         self.spent += (A_STEPPED_DECISION * decisions + A_STEPPED_ENTRY * entries) * is_stepped(
             self.course.plans[0].game
         )
-        self.games, self.rounds = self.games + games, self.rounds + 1
+        self.games_played += games
         # A short course is better spent on many small rounds than on a few full ones.
-        whole = self.course.games or self.games / self.used
+        whole = self.course.games or self.games_played / self.used
         wanted = min(
             DECISIONS_IN_A_ROUND * games / max(decisions, 1), MOST_GAMES_IN_A_ROUND, whole / (8 * self.course.stages)
         )
         self.round_games = max(int(wanted), min(FEWEST_GAMES_IN_A_ROUND, int(whole) // self.course.stages), 1)
-        if self.course.games:
-            self.round_games = max(1, min(self.round_games, self.course.games - self.games))
         return recordings
 
     def learn(self, recordings: Sequence[Recording], left: float, imitates: bool) -> None:
@@ -154,8 +155,8 @@ class _Run:
             own = any(spec.stem == "payoff" for spec in self.course.plans[0].columns)
             self.model.player = self.model.player.with_schooling(payoff_scale=float(payoffs.std() or 1) if own else 0.5)
         self.progress.note([each.payoffs for each in recordings], [each.signs for each in recordings])
-        self._lessons, self.sign_of_progress = self._lessons + 1, self.progress.column or self.sign_of_progress
-        if self._lessons < 8 or self._lessons % 4 == 0:
+        lesson, self.sign_of_progress = self.model.lessons + 1, self.progress.column or self.sign_of_progress
+        if lesson < 8 or lesson % 4 == 0:
             self.model.admit(journals)
         scale, left = self.model.player.schooling.payoff_scale, left * self.course.pace
         shaping = SHAPING * max(0.0, 1.25 * left - 0.25) if self.progress.sees_wins else 1.0
@@ -167,7 +168,7 @@ class _Run:
             experience += each.experience(each.payoffs / scale + progress, scale, lines)
             lines += len(each.turns)
         rate, epochs = (RATE, EPOCHS_IMITATING) if imitates else (RATE * (0.05 + left), EPOCHS)
-        rate /= max(1.0, self._lessons / LESSONS_AT_FULL_RATE)
+        rate /= max(1.0, lesson / LESSONS_AT_FULL_RATE)
         self.model.learn(experience, rate, ENTROPY * (0.1 + left), epochs, imitates=imitates)
 
     def check(self, games: int) -> None:
@@ -192,40 +193,46 @@ class _Run:
             self.idle_stages += 1
 
 
-def _play_stage(
-    run: _Run, until: float, skipped: float, beside: ThreadPoolExecutor, show: Callable[[int, int], None]
-) -> None:
-    """Each round is played while the last is learned from, which gives the same player on any number of workers."""
-    teacher, player = None if run.selves else run.course.teacher, run.model.player
-    learning: Future[None] | None = None
-    while learning is None or run.used < until:
-        before, recordings = run.games, run.play_round(player, teacher)
-        if learning:
-            learning.result()
-        player = run.model.player
-        learning = beside.submit(run.learn, recordings, max(0.0, 1 - run.used - skipped), teacher is not None)
-        if run.executor.workers.cores == 1:
-            learning.result()
-        show(run.games - before, int(run.games * max(0.0, 1 / run.used - 1)))
-    learning.result()
+def _play_stage(run: _Run, until: float, skipped: float, show: Callable[[int, int], None]) -> None:
+    """Each round is begun before the last is learned from, so that workers never wait. That holds for one worker too,
+    and so any number give the same player."""
+    teacher = None if run.selves else run.course.teacher
+    with contextlib.ExitStack() as unread:
+
+        def begin() -> Recordings:
+            return unread.enter_context(contextlib.closing(run.begin_round(teacher)))
+
+        begun = [begin()]
+        while begun:
+            before, recordings = run.games_played, run.finish_round(begun.pop(0))
+            if not begun and run.used < until:  # a stage's first round goes alone, and shows how long one takes
+                begun.append(begin())
+            run.learn(recordings, max(0.0, 1 - run.used - skipped), teacher is not None)
+            if run.used < until:
+                begun.append(begin())
+            show(run.games_played - before, int(run.games * max(1.0, 1 / run.used)) - run.games_played)
 
 
 def train(course: Course, executor: Executor, *, interruptible: bool = False) -> Trained:
     """If `interruptible`, Ctrl-C ends the course and keeps the best self so far."""
     quiet = replace(executor, workers=replace(executor.workers, jobs=executor.workers.cores, cache=None, quiet=True))
     run, interrupted, skipped = _Run(course, quiet), False, 0
-    with as_one_job() as job, job.without_learning(), ThreadPoolExecutor(1) as beside:
+    with as_one_job() as job, job.without_learning():
         show = (lambda *_: None) if executor.workers.quiet else job.show
         try:
             while (stage := len(run.selves)) + skipped < course.stages and run.used < 1:
                 before = run.games
-                _play_stage(run, (stage + 1) / course.stages, skipped / course.stages, beside, show)
+                _play_stage(run, (stage + 1) / course.stages, skipped / course.stages, show)
                 run.check(max(FEWEST_IN_A_CHECK, int(CHECKING * (run.games - before))))
                 skipped += run.idle_stages > PATIENCE
         except KeyboardInterrupt:
             if not interruptible:
                 raise
             interrupted = True
-    best = run.best if run.selves else run.model.player.with_schooling(games=course.start.schooling.games + run.games)
+    best = (
+        run.best
+        if run.selves
+        else run.model.player.with_schooling(games=course.start.schooling.games + run.games_played)
+    )
     best = best.with_schooling(still_improving=interrupted or run.improving)
     return Trained(best, run.selves, run.sign_of_progress, interrupted)

@@ -2,7 +2,7 @@ import pytest
 
 import sim
 from sim.execution.sizing import DefaultGameCount, sized
-from sim.learning import on_demand, schooling
+from sim.learning import on_demand, schooling, training
 from sim.scenario.scenario import plan_of
 from tests.engines.python.toys import Nim
 from tests.learning.toys import Doors, Shop
@@ -17,6 +17,7 @@ def courses(monkeypatch, tmp_path):
     taken, usual = [], on_demand.train
     monkeypatch.setattr(schooling, "SECONDS", 0.4)
     monkeypatch.setattr(schooling, "TRIAL_SECONDS", 0.01)
+    monkeypatch.setattr(training, "A_ROUND", 0)
     monkeypatch.setattr(on_demand, "BRIEFLY", 1.0)
     monkeypatch.setattr(on_demand, "folder", lambda: tmp_path / "kernels")
     monkeypatch.setattr(on_demand, "train", lambda course, executor: taken.append(course) or usual(course, executor))

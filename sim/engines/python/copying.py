@@ -64,7 +64,7 @@ def is_flat_dict(table: dict[Any, Any]) -> bool:
     if not gc.is_tracked(table):
         try:  # most hold counts, and a sum shows that several times as fast as a look at each
             return type(sum(table.values())) is int or is_flat(table.values())
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             return is_flat(table.values())
     return is_flat(table.values()) and is_flat(table)
 
