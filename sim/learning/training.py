@@ -174,7 +174,8 @@ class _Run:
     def check(self, games: int) -> None:
         """Set the latest self against the last that was clearly better than those before it.
 
-        The latest is the best unless it is clearly worse, since later is usually better and these games are few.
+        The latest is the best unless it is clearly worse, since later is usually better and these games are few. But
+        self-play can as well spoil an imitation, so that is given up only for a self that is clearly better.
         """
         latest = self.model.steady.with_schooling(games=self.course.start.schooling.games + self.games)
         self.selves.append(latest)
@@ -184,7 +185,8 @@ class _Run:
         new, old = (replace(learned_policy(plan.game, each), settings=skill) for each in (latest, self.proven))
         lead = against(self.executor, self.course.plans, new, old, games, seed).lead
         margin = CLEAR * standard_error(lead)
-        self.best = self.proven if lead.estimate < -margin else latest
+        is_imitation = self.course.teacher and self.proven is self.selves[0]
+        self.best = self.proven if lead.estimate < (margin if is_imitation else -margin) else latest
         is_lost = not (self.progress.sees_wins or self.progress.always_wins)  # it has other signs of progress to try
         self.improving = lead.estimate > margin or (rose and is_lost)
         if self.improving or len(self.selves) == 1:

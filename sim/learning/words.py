@@ -70,7 +70,9 @@ def _against_own(found: Learning) -> str:
     if sign(standing.lead) > 0:  # this is its least lead, so it needs no allowance for the others
         return f"It beats {who} by {figures}, so findings played by that policy may miss what a practised player finds."
     if sign(standing.lead, len(found.own)) < 0:
-        return f'It loses to {who} by {figures}, so it shows no exploit; start="{name}" begins from that policy.'
+        has_tried = found.course.teacher and found.course.teacher.short == name
+        advice = "" if has_tried else f'; start="{name}" begins from that policy'
+        return f"It loses to {who} by {figures}, so it shows no exploit{advice}."
     hiding = at_most(metric, largest(standing.lead))
     return f"It cannot be told apart from {who} at {figures}; a gap of up to {hiding} could be hiding."
 

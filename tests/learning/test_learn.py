@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import sim
 from sim import kit
 from sim.execution.executor import Executor
+from sim.kit.intervals import Estimate
 from sim.learning import training
 from sim.learning.selfplay import has_chance
 from sim.scenario.scenario import plan_of
@@ -150,6 +152,12 @@ def test_a_policy_that_beats_it_is_named_by_every_finding_that_it_plays():
     assert 'It loses to "<lambda>"' in str(found)
     assert 'the policy "<lambda>" beats the learned player' in str(sim.drama(found.scenario, 10, seed=1, jobs=1))
     assert "beats the learned player" in str(sim.run(found.scenario, 10, seed=1, jobs=1).manifest["cautions"])
+
+
+@pytest.mark.parametrize(("start", "games"), [("reader", 2 * training.FEWEST_GAMES_IN_A_ROUND), (None, 200)])
+def test_when_checks_cannot_tell_it_keeps_an_imitation_but_otherwise_its_latest_self(monkeypatch, start, games):
+    monkeypatch.setattr(training, "against", lambda *_: SimpleNamespace(lead=Estimate(-0.01, -0.41, 0.39, 40)))
+    assert learn(SignedDoors, 200, start=start).games == games
 
 
 def test_a_rival_that_fails_does_not_lose_the_player():
