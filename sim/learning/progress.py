@@ -14,6 +14,7 @@ from sim.kit.errors import InputError, did_you_mean
 ROUNDS_KEPT = 12
 FEWEST_WINS = 8
 TELLING = 0.2  # the least correlation with the payoff
+SCORES = ("score", "points")  # a column of such a name is the first guess
 RISING = 0.1  # standard deviations by which a guess must rise in a stage, to be kept
 
 
@@ -81,6 +82,7 @@ class Progress:
         # Progress is what bad play seldom makes, so a column with a long tail on its good side comes first.
         skews = {name: (((each - each.mean()) / each.std()) ** 3).mean() for name, each in columns.items()}
         order = sorted(columns, key=lambda name: (name == "turns", len(np.unique(columns[name])) < 3, -skews[name]))
+        order.sort(key=lambda name: name not in SCORES)
         guesses = [(name, way) for way in (1.0, -1.0) for name in order]
         if self.column in columns and self._level > -np.inf:
             return self.column, self._way

@@ -80,11 +80,9 @@ def _against_own(found: Learning) -> str:
 def _end(found: Learning) -> str:
     if found.interrupted:
         return "Training was interrupted, and this is its best self so far."
-    return (
-        "It was still improving, so more games should make it stronger."
-        if found.player.schooling.still_improving
-        else ""
-    )
+    # One that has learned nothing may only have been pushing up a column that does not lead to a win.
+    is_gaining = found.player.schooling.still_improving and sign(found.at_random.lead) > 0
+    return "It was still improving, so more games should make it stronger." if is_gaining else ""
 
 
 def _habits(moves: pd.DataFrame) -> str:

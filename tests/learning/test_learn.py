@@ -9,6 +9,7 @@ from sim import kit
 from sim.execution.executor import Executor
 from sim.kit.intervals import Estimate
 from sim.learning import training
+from sim.learning.progress import Progress
 from sim.learning.selfplay import has_chance
 from sim.scenario.scenario import plan_of
 from tests.engines.python.toys import Guess, Nim, OneMove
@@ -93,6 +94,13 @@ def test_it_learns_a_game_that_random_players_never_win():
     assert found.table.loc["random", "theirs"] == 0
     assert found.table.loc["random", "estimate"] > 0.9
     assert 'sign of progress was "height"' in found.detail
+
+
+def test_with_no_wins_to_tell_by_it_tries_the_score_first():
+    progress, lost = Progress(plan_of(sim.Scenario(Climb)), None), np.zeros((4, 1))
+    signs = {"slips": np.array([[0], [0], [1], [9]]), "score": np.array([[1], [2], [3], [4]])}
+    progress.note([lost], [signs])
+    assert progress.column == "score"
 
 
 def test_it_finds_the_map_and_walks_the_shortest_way():
