@@ -20,19 +20,13 @@ _lock = threading.RLock()
 
 @dataclass(frozen=True)
 class Parcel:
-    """A pickle, and apart from it those of its games and policies, which a worker unpickles only once."""
+    """A pickle, within which a worker unpickles each game and policy only once. `code` is a digest of those."""
 
     content: bytes
-    code: tuple[bytes, ...]
+    code: str
 
     def open(self) -> Any:
-        code = self.code
-
-        class Unpickler(pickle.Unpickler):
-            def persistent_load(self, pid: int) -> Any:
-                return _loaded(code[pid])
-
-        return Unpickler(io.BytesIO(self.content)).load()
+        return pickle.loads(self.content)
 
 
 @functools.lru_cache(maxsize=16)
@@ -74,15 +68,15 @@ class Packer:
         import cloudpickle
 
         code = {id(each): self._pickled(plan, each) for plan in plans for each in _code_in(plan)}
-        places, file = {key: place for place, key in enumerate(code)}, io.BytesIO()
+        file = io.BytesIO()
 
         class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-            def persistent_id(self, value: object) -> int | None:
-                return places.get(id(value))
+            def reducer_override(self, value: object) -> Any:
+                return (_loaded, (code[id(value)],)) if id(value) in code else super().reducer_override(value)
 
         with _users_modules_by_value():
             Pickler(file).dump(content)
-        return Parcel(file.getvalue(), tuple(code.values()))
+        return Parcel(file.getvalue(), digest(*code.values()))
 
 
 def _code_in(plan: Plan) -> list[Any]:

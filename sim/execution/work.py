@@ -123,7 +123,7 @@ class Task:
 
 
 @functools.lru_cache(maxsize=8)
-def _engine_here(game: Description, code: tuple[bytes, ...]) -> Engine:
+def _engine_here(game: Description, code: str) -> Engine:
     return engine_for(game)
 
 

@@ -1,5 +1,6 @@
 """The learned player in a stepped game."""
 
+import functools
 import json
 import operator
 import sys
@@ -130,6 +131,7 @@ def _payoff(network: int, step: int) -> float:
     return value(network_at(network), 1 + step)
 
 
+@functools.cache
 def load_kernels() -> None:
     """Have them ready, so that workers do not each compile them."""
     desk, question = np.zeros(1, dtype_of(Desk)), ((), ())
