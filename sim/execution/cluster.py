@@ -23,13 +23,12 @@ class Cluster:
         self.width = max(1, sum(client.nthreads().values()))
 
     def answers(self, tasks: Sequence[Callable[[], Any]], stop: Stop) -> Generator[Any, None, None]:
-        """None once the tasks are sent, and then each one's answer. Dask plays a task again if its worker dies."""
+        """Each task's answer, in order. Dask plays a task again if its worker dies."""
         import distributed
 
         futures = []
         try:
             futures = self._client.map(operator.call, tasks, pure=False)[::-1]
-            yield None
             while futures:
                 done = threading.Event()
                 futures[-1].add_done_callback(lambda _, done=done: done.set())

@@ -63,37 +63,30 @@ class Executor:
         with_players(plans, self.workers, spanning=True)
 
     def stream(self, works: Sequence[Work]) -> Generator[tuple[int, Any], None, None]:
-        """For each batch in order, the index of its work and its figure. Workers begin before any is asked for."""
-
-        def begun() -> Generator[Any, None, None]:
-            with contextlib.closing(self._figures(works, merging=False)) as figures:
-                first = next(figures, None)
-                yield None
-                yield from ((place, figure) for place, _, figure in filter(None, itertools.chain([first], figures)))
-
-        next(stream := begun())
-        return stream
+        """For each batch in order, the index of its work and its figure."""
+        with contextlib.closing(self._figures(works, merging=False)) as figures:
+            yield from ((place, figure) for place, _, figure in figures)
 
     def totals(self, works: Sequence[Work]) -> list[Any]:
         """For each work, the figures of all its batches, merged."""
         totals = []
         with contextlib.closing(self._figures(works, merging=True)) as figures:
-            for _, parts in itertools.groupby(filter(None, figures), key=lambda part: part[0]):
+            for _, parts in itertools.groupby(figures, key=lambda part: part[0]):
                 total = Total()
                 for _, batches, figure in parts:
                     total.add(figure, batches)
                 totals.append(total.figure())
         return totals
 
-    def _figures(self, works: Sequence[Work], *, merging: bool) -> Generator[tuple[int, int, Any] | None, None, None]:
+    def _figures(self, works: Sequence[Work], *, merging: bool) -> Generator[tuple[int, int, Any], None, None]:
         with as_one_job() as job, job.step() as stop:
             works = self._with_players(works)
             if not self.workers.quiet:
                 job.expect(sum(work.count * len(work.plans) for work in works))
             places = {work: place for place, work in enumerate(works)}
             for piece, figure in _Dispatch(works, self.workers, job, stop).figures(merging=merging):
-                job.advance(_size(piece) if piece else 0)
-                yield (places[piece.work], piece.batches, figure) if piece else None
+                job.advance(_size(piece))
+                yield places[piece.work], piece.batches, figure
 
     def _with_players(self, works: Sequence[Work]) -> Sequence[Work]:
         plans = list(dict.fromkeys(plan for work in works for plan in work.plans))
@@ -140,11 +133,8 @@ class _Dispatch:
             for plan in plans:
                 job.packer.check(plan)
 
-    def figures(self, *, merging: bool) -> Iterator[tuple[Piece | None, Any]]:
-        """Each piece with its figure, and no piece whenever workers have just been set going.
-
-        With `merging`, a cluster's workers send one figure for a run of batches, which spares this process.
-        """
+    def figures(self, *, merging: bool) -> Iterator[tuple[Piece, Any]]:
+        """With `merging`, a cluster's workers send one figure for a run of batches, which spares this process."""
         longest = 1
         if merging and self._workers.cluster:
             batches = sum(work.batch_count(self._job.engine(work.plans[0].game)) for work in self._works)
@@ -214,7 +204,7 @@ class _Dispatch:
             games += _size(piece) // piece.batches
         return window
 
-    def _shared_out(self, window: list[Piece]) -> Iterator[tuple[Piece | None, Any]]:
+    def _shared_out(self, window: list[Piece]) -> Iterator[tuple[Piece, Any]]:
         kept = list(map(self._is_kept, window))
         due = [piece for piece, is_kept in zip(window, kept, strict=True) if not is_kept]
         if self._workers.cluster:
@@ -228,11 +218,9 @@ class _Dispatch:
             tasks = [Task([piece], self._job, self._stop) for piece in due]
             answers = on_this_machine(tasks, self._workers.cores, processes=self._processes)
         with contextlib.closing(answers):
-            if due:
-                yield None, next(answers)
             fresh = itertools.chain.from_iterable(answers)
             for piece, is_kept in zip(window, kept, strict=True):
                 self._stop.check()
                 yield piece, self._figure(piece, None if is_kept else next(fresh))
             if due:
-                next(fresh, None)  # joblib kills its workers if its generator is closed before its end
+                next(fresh, None)  # joblib warns of a generator that is closed before its end

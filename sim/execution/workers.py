@@ -4,7 +4,6 @@ import contextlib
 import functools
 import os
 import sys
-import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -54,7 +53,7 @@ def _printing_aside(task: Callable[[], Any]) -> Any:
 
 
 def on_this_machine(tasks: Sequence[Callable[[], Any]], width: int, *, processes: bool) -> Generator[Any, None, None]:
-    """None once joblib's workers are going, and then each task's answer. Threads serve unless play needs the GIL."""
+    """Each task's answer in order, from joblib's workers. Threads serve unless play needs the GIL."""
     import joblib
 
     prefer = "processes" if processes else "threads"
@@ -66,13 +65,7 @@ def on_this_machine(tasks: Sequence[Callable[[], Any]], width: int, *, processes
     if processes and sys.stdout is sys.stderr:
         tasks = [functools.partial(_printing_aside, task) for task in tasks]
     try:
-        answers = parallel(joblib.delayed(task)() for task in tasks)
-        try:
-            yield None
-            yield from answers
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # of answers that are never read
-                answers.close()
+        yield from parallel(joblib.delayed(task)() for task in tasks)
     except BrokenProcessPool as error:
         raise JobError(
             'A worker was killed or crashed. If it ran code of yours, try "boardsim check", or jobs=1 to see the crash.'

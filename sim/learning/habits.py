@@ -28,7 +28,7 @@ def habits(executor: Executor, plans: Sequence[Plan], player: Player, games: int
     each = max(1, min(games, MOST_GAMES_WATCHED) // len(plans))
     tables = [(replace(plan, chosen=(recorded(plan, player),)), each) for plan in plans]
     counts: dict[tuple[str, str], np.ndarray] = collections.defaultdict(lambda: np.zeros(1 + len(PHASES)))
-    for _, recording in record(executor, tables, executor.fresh_seed("habits")):
+    for recording in record(executor, tables, executor.fresh_seed("habits")):
         _count(recording, counts)
     table = pd.DataFrame([(*move, *row) for move, row in counts.items()], columns=["kind", "move", "offered", *PHASES])
     table.insert(3, "taken", table[list(PHASES)].sum(axis=1) / table["offered"])

@@ -1,7 +1,7 @@
 """Games that a player records, and what each of its decisions came to."""
 
 import collections
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,10 +48,6 @@ class Recording:
         return found
 
 
-Recordings = Generator[tuple[int, Recording], None, None]
-"""Each comes with the index of its table."""
-
-
 def _recording(plans: Sequence[Plan], batches: Sequence[Batch]) -> Recording:
     (plan,), (batch,) = plans, batches
     journals = [journal for journal in batch.journals if len(journal.decisions)]
@@ -66,13 +62,13 @@ def recorded(plan: Plan, player: Player, skill: float = 1.0, advisor: PolicySpec
     return replace(spec, settings={"skill": skill}, records=True, advisor=advisor or spec.advisor)
 
 
-def record(executor: Executor, tables: Sequence[tuple[Plan, int]], seed: int) -> Recordings:
-    """So many games of each plan, each on deals of its own. Workers begin on them at once."""
+def record(executor: Executor, tables: Sequence[tuple[Plan, int]], seed: int) -> list[Recording]:
+    """So many games of each plan, each on deals of its own."""
     firsts = np.cumsum([0, *(games for _, games in tables)]).tolist()
     works = [
         Work((plan,), seed, games, _recording, first) for (plan, games), first in zip(tables, firsts, strict=False)
     ]
-    return executor.stream(works)
+    return [recording for _, recording in executor.stream(works)]
 
 
 def _sources(_: Sequence[Plan], batches: Sequence[Batch]) -> int:

@@ -1,7 +1,9 @@
 """Self-play in rounds, with a check after each stage that keeps the best self and stops when nothing improves."""
 
-import contextlib
+import contextvars
+import functools
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,7 +20,7 @@ from sim.execution.sizing import seconds_a_game
 from sim.kit.errors import InputError
 from sim.learning.model import Model, keeping_to, with_other_tastes
 from sim.learning.progress import Progress
-from sim.learning.selfplay import Recording, Recordings, commonest_moves, has_chance, record, recorded
+from sim.learning.selfplay import Recording, commonest_moves, has_chance, record, recorded
 from sim.learning.trials import against
 from sim.scenario.policies import learned_policy, read_policy
 
@@ -38,6 +40,9 @@ CLEAR = 1.5  # standard errors
 # Seconds of one core, to size a default run without a clock.
 A_STEPPED_DECISION, A_STEPPED_ENTRY, A_DECISION, AN_ENTRY = 20e-6, 0.08e-6, 25e-6, 0.16e-6
 A_ROUND = 0.06  # at least, however quick the game
+
+Round = Callable[[], list[Recording]]
+"""It gives a round's games, once they are played."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ class Trained:
 class _Run:
     course: Course
     executor: Executor
-    games: int = 0  # these two count a round when it is begun
+    games: int = 0  # these two count a round as soon as it is planned
     rounds: int = 0
     spent: float = 0.0  # seconds, as estimated
     selves: list[Player] = field(default_factory=list)
@@ -97,10 +102,15 @@ class _Run:
             return self.games / self.course.games
         return max(self.spent, A_ROUND * self.rounds) / self.course.seconds
 
-    def begin_round(self, teacher: PolicySpec | None) -> Recordings:
+    def plan_round(self, teacher: PolicySpec | None) -> Round:
         plans, player, tables = self.course.plans, self.model.player, []
         games = min(self.round_games, self.course.games - self.games) if self.course.games else self.round_games
-        count = min(games, max(TABLES_IN_A_ROUND, min(len(plans), 2 * TABLES_IN_A_ROUND)))
+        # Compiled games take less time to play than to lay out, or to share among threads.
+        executor, fewest = self.executor, TABLES_IN_A_ROUND
+        if not is_stepped(plans[0].game):
+            executor = replace(executor, workers=replace(executor.workers, jobs=1))
+            fewest = fewest if any(map(has_rivals, plans)) else 1
+        count = min(games, max(fewest, min(len(plans), 2 * TABLES_IN_A_ROUND)))
         for place in range(count):
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
@@ -112,7 +122,7 @@ class _Run:
             tables.append((replace(plan, chosen=tuple(seats)), games // count))
         seed = self.executor.fresh_seed("round", self.rounds)
         self.games, self.rounds = self.games + games // count * count, self.rounds + 1
-        return record(self.executor, tables, seed)
+        return functools.partial(record, executor, tables, seed)
 
     def _rival(self) -> Player:
         """An earlier self that plays otherwise. Self-play narrows to a few lines, and forgets how to meet others."""
@@ -121,9 +131,9 @@ class _Run:
             return keeping_to(earlier, commonest_moves(self._journals, self.rng.uniform(*PLAIN_CHOICES)))
         return with_other_tastes(earlier, self.rng)
 
-    def finish_round(self, playing: Recordings) -> list[Recording]:
+    def finish_round(self, playing: Round) -> list[Recording]:
         """Wait for its games, and size the rounds to come by them."""
-        recordings = [recording for _, recording in playing]
+        recordings = playing()
         journals = self._journals = [journal for each in recordings for journal in each.journals]
         games, turns = sum(len(each.turns) for each in recordings), sum(int(each.turns.sum()) for each in recordings)
         decisions, entries = sum(len(each.decisions) for each in journals), sum(len(each.entries) for each in journals)
@@ -195,36 +205,39 @@ class _Run:
             self.idle_stages += 1
 
 
-def _play_stage(run: _Run, until: float, skipped: float, show: Callable[[int, int], None]) -> None:
-    """Each round is begun before the last is learned from, so that workers never wait. That holds for one worker too,
-    and so any number give the same player."""
-    teacher = None if run.selves else run.course.teacher
-    with contextlib.ExitStack() as unread:
+def _play_stage(
+    run: _Run, until: float, skipped: float, beside: ThreadPoolExecutor, show: Callable[[int, int], None]
+) -> None:
+    """Two rounds are in hand at a time, so workers need not wait for a lesson. Any number give the same player."""
+    teacher, workers = None if run.selves else run.course.teacher, run.executor.workers
+    is_alone = workers.cores == 1 and not workers.cluster
 
-        def begin() -> Recordings:
-            return unread.enter_context(contextlib.closing(run.begin_round(teacher)))
+    def begin() -> Round:
+        play = run.plan_round(teacher)
+        return play if is_alone else beside.submit(contextvars.copy_context().run, play).result
 
-        begun = [begin()]
-        while begun:
-            before, recordings = run.games_played, run.finish_round(begun.pop(0))
-            if not begun and run.used < until:  # a stage's first round goes alone, and shows how long one takes
-                begun.append(begin())
-            run.learn(recordings, max(0.0, 1 - run.used - skipped), teacher is not None)
-            if run.used < until:
-                begun.append(begin())
-            show(run.games_played - before, int(run.games * max(1.0, 1 / run.used)) - run.games_played)
+    in_hand = [run.plan_round(teacher)]  # the first is played here: it may compile, and shows how long a round takes
+    while in_hand:
+        before, recordings = run.games_played, run.finish_round(in_hand.pop(0))
+        if not in_hand and run.used < until:
+            in_hand.append(begin())
+        run.learn(recordings, max(0.0, 1 - run.used - skipped), teacher is not None)
+        if run.used < until:
+            in_hand.append(begin())
+        show(run.games_played - before, int(run.games * max(1.0, 1 / run.used)) - run.games_played)
 
 
 def train(course: Course, executor: Executor, *, interruptible: bool = False) -> Trained:
     """If `interruptible`, Ctrl-C ends the course and keeps the best self so far."""
     quiet = replace(executor, workers=replace(executor.workers, jobs=executor.workers.cores, cache=None, quiet=True))
     run, interrupted, skipped = _Run(course, quiet), False, 0
-    with as_one_job() as job, job.without_learning():
+    at_once = 2 if executor.workers.cluster or is_stepped(course.plans[0].game) else 1
+    with as_one_job() as job, job.without_learning(), ThreadPoolExecutor(at_once) as beside:
         show = (lambda *_: None) if executor.workers.quiet else job.show
         try:
             while (stage := len(run.selves)) + skipped < course.stages and run.used < 1:
                 before = run.games
-                _play_stage(run, (stage + 1) / course.stages, skipped / course.stages, show)
+                _play_stage(run, (stage + 1) / course.stages, skipped / course.stages, beside, show)
                 run.check(max(FEWEST_IN_A_CHECK, int(CHECKING * (run.games - before))))
                 skipped += run.idle_stages > PATIENCE
         except KeyboardInterrupt:

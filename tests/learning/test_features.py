@@ -22,7 +22,7 @@ def decisions(game, seat=0, seed=1):
     plan = plan_of(sim.Scenario(game))
     player = course_for([plan], None, 1, 1.0).start
     table = dataclasses.replace(plan, chosen=(recorded(plan, player),) * plan.seats)
-    ((_, recording),) = record(Executor.checked(1, seed, 1, None), [(table, 1)], seed)
+    (recording,) = record(Executor.checked(1, seed, 1, None), [(table, 1)], seed)
     (journal,) = (each for each in recording.journals if each.decisions["seat"][0] == seat)
     found = []
     for decision in journal.decisions:
