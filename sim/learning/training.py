@@ -244,10 +244,7 @@ def train(course: Course, executor: Executor, *, interruptible: bool = False) ->
             if not interruptible:
                 raise
             interrupted = True
-    best = (
-        run.best
-        if run.selves
-        else run.model.player.with_schooling(games=course.start.schooling.games + run.games_played)
-    )
-    best = best.with_schooling(still_improving=interrupted or run.improving)
+    unchecked = run.model.player.with_schooling(games=course.start.schooling.games + run.games_played)
+    is_improving = interrupted or (run.improving and run.best is run.selves[-1])
+    best = (run.best if run.selves else unchecked).with_schooling(still_improving=is_improving)
     return Trained(best, run.selves, run.sign_of_progress, interrupted)

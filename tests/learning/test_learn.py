@@ -168,6 +168,13 @@ def test_when_checks_cannot_tell_it_keeps_an_imitation_but_otherwise_its_latest_
     assert learn(SignedDoors, 200, start=start).games == games
 
 
+def test_a_rising_column_is_no_improvement_if_an_earlier_self_is_kept(monkeypatch):
+    monkeypatch.setattr(training, "against", lambda *_: SimpleNamespace(lead=Estimate(-0.5, -0.6, -0.4, 40)))
+    monkeypatch.setattr(Progress, "end_stage", lambda _: True)
+    found = learn(Climb, 30)
+    assert (found.games, found.still_improving) == (0, False)
+
+
 def test_a_rival_that_fails_does_not_lose_the_player():
     found = learn(sim.Scenario(Doors, lambda view, legal, rng: 1 / 0), 40)
     assert "<lambda>" not in found.table.index
