@@ -81,8 +81,10 @@ class Progress:
             return ("", 1.0) if gains.std() > TELLING else (self.column if self.column in columns else "", self._way)
         # Progress is what bad play seldom makes, so a column with a long tail on its good side comes first.
         skews = {name: (((each - each.mean()) / each.std()) ** 3).mean() for name, each in columns.items()}
-        order = sorted(columns, key=lambda name: (name == "turns", len(np.unique(columns[name])) < 3, -skews[name]))
-        order.sort(key=lambda name: name not in SCORES)
+        order = sorted(
+            columns,
+            key=lambda name: (name not in SCORES, name == "turns", len(np.unique(columns[name])) < 3, -skews[name]),
+        )
         guesses = [(name, way) for way in (1.0, -1.0) for name in order]
         if self.column in columns and self._level > -np.inf:
             return self.column, self._way

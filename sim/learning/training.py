@@ -94,6 +94,12 @@ class _Run:
         self._has_chance = has_chance(self.executor, plan)
         self._turns_a_game, self.games_played, self.sign_of_progress = 0.0, 0, ""
         self.proven, self.idle_stages, self.improving = course.start, 0, False
+        # Compiled games take less time to play than to lay out, or to share among threads.
+        self._round_executor, fewest = self.executor, TABLES_IN_A_ROUND
+        if not is_stepped(plan.game):
+            self._round_executor = replace(self.executor, workers=replace(self.executor.workers, jobs=1))
+            fewest = fewest if any(map(has_rivals, course.plans)) else 1
+        self._tables = max(fewest, min(len(course.plans), 2 * TABLES_IN_A_ROUND))
 
     @property
     def used(self) -> float:
@@ -105,12 +111,7 @@ class _Run:
     def plan_round(self, teacher: PolicySpec | None) -> Round:
         plans, player, tables = self.course.plans, self.model.player, []
         games = min(self.round_games, self.course.games - self.games) if self.course.games else self.round_games
-        # Compiled games take less time to play than to lay out, or to share among threads.
-        executor, fewest = self.executor, TABLES_IN_A_ROUND
-        if not is_stepped(plans[0].game):
-            executor = replace(executor, workers=replace(executor.workers, jobs=1))
-            fewest = fewest if any(map(has_rivals, plans)) else 1
-        count = min(games, max(fewest, min(len(plans), 2 * TABLES_IN_A_ROUND)))
+        count = min(games, self._tables)
         for place in range(count):
             plan = plans[(self.rounds * count + place + self.rounds // len(plans)) % len(plans)]
             seats = [recorded(plan, player, TRAINING_SKILL, teacher)] * plan.seats
@@ -122,7 +123,7 @@ class _Run:
             tables.append((replace(plan, chosen=tuple(seats)), games // count))
         seed = self.executor.fresh_seed("round", self.rounds)
         self.games, self.rounds = self.games + games // count * count, self.rounds + 1
-        return functools.partial(record, executor, tables, seed)
+        return functools.partial(record, self._round_executor, tables, seed)
 
     def _rival(self) -> Player:
         """An earlier self that plays otherwise. Self-play narrows to a few lines, and forgets how to meet others."""

@@ -348,6 +348,7 @@ class LearnedSeat:
         memory, reading, tables = self._memory, self.reading, self._tables
         entries = len(tables["fixed"]) + BLOCK * len(tables["cells"]) + MOST_CHOICES * (8 + 2 * len(tables["rows"]))
         options = int(reading["option_count"][0]) + 2 * MOST_CHOICES + 2
+        # With room for only one decision's entries, the first would make it grow again.
         memory.make_room(options, options, int(reading["entry_count"][0]) + 2 * entries, MOST_CHOICES)
         memory.make_room(len(memory.options), 0, 0, 0)
         for name in ("decisions", "options", "entries"):

@@ -105,8 +105,9 @@ def price(
     PriceList
         A finding with `scenario`, `confirmed` and `save`. `.table` is indexed by row name. `now` is its price and
         `fair` the one to print; from `low` to `high` it was not shown to be out of line. These three are missing if
-        `outcome` says that none was found. `verdict` and `worth` are those of `sim.components` today, and
-        `verdict_after` and `worth_after` those with the new sheet.
+        `outcome` says that none was found, and the range is if a learned player only began to take the row at the end.
+        `verdict` and `worth` are those of `sim.components` today, and `verdict_after` and `worth_after` those with
+        the new sheet.
 
     Examples
     --------
